@@ -1,0 +1,26 @@
+"""Assemble the commands, and turn kitter's errors into messages and exit codes."""
+
+import sys
+
+import typer
+
+from kitter.errors import BadInput, KitterError
+from kitter_cli.commands import model
+from kitter_cli.output import tell
+
+app = typer.Typer(
+    help="An assembly cell in which a person builds and a UR5 brings the parts.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(model.app, name="model")
+
+
+def main() -> None:
+    try:
+        app()
+    except KitterError as error:
+        tell(f"kitter: {error}")
+        sys.exit(2 if isinstance(error, BadInput) else 1)
