@@ -23,10 +23,11 @@ def read_text(path: Path, *, max_mb: int) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once it is complete and on disk."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
+        partial.touch(mode=0o600 if private else 0o666)
         file = partial.open("wb")
     except OSError as error:
         raise BadInput(f"{path}: cannot be written: {error.strerror}") from error

@@ -1,0 +1,46 @@
+"""The cell file as a whole."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveFloat, StringConstraints, model_validator
+
+from kitter.cell.camera import Camera
+from kitter.cell.places import Box, Place
+from kitter.cell.robot import Robot
+from kitter.errors import unknown_name
+from kitter.files.documents import Document, YamlFile
+
+CellId = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
+"""Safe in a NATS subject and a stream's name."""
+
+
+class Cell(Document):
+    format: Annotated[int, Field(ge=1, le=1)]
+    robot: Robot
+    cameras: dict[str, Camera]
+    places: dict[str, Place]
+    operator_zone: Box
+    """No part of the arm ever enters it."""
+    obstacles: dict[str, Box] = Field(default_factory=dict)
+    frame_max_age_s: PositiveFloat = 0.3
+    """An older frame says nothing about hands."""
+
+    @model_validator(mode="after")
+    def _places_are_complete(self) -> Self:
+        for name, place in self.places.items():
+            if place.camera not in self.cameras:
+                raise ValueError(f"place {name!r} has an {unknown_name('camera', place.camera, self.cameras)}")
+        if not self.places_of("slot"):
+            raise ValueError("the tray needs at least one place of the kind 'slot'")
+        parts = [place.part for place in self.places_of("bin").values()]
+        if shared := [part for part in parts if parts.count(part) > 1]:
+            raise ValueError(f"the part {shared[0]!r} has more than one bin")
+        return self
+
+    def places_of(self, kind: Literal["bin", "slot", "fixture"]) -> dict[str, Place]:
+        return {name: place for name, place in self.places.items() if place.kind == kind}
+
+
+def read_cell(path: Path) -> Cell:
+    return YamlFile(path).as_model(Cell)

@@ -1,0 +1,1 @@
+"""Recipes: what is built, from which parts, in which orders."""

@@ -1,0 +1,81 @@
+"""Convert a recipe to and from its protobuf message."""
+
+from collections.abc import Iterable, Mapping
+
+from pydantic import ValidationError
+
+from kitter.errors import BadInput
+from kitter.recipes.model import Recipe
+from kitter.v1 import recipe_pb2 as pb
+
+_SUPPLY = {"robot": pb.SUPPLY_ROBOT, "operator": pb.SUPPLY_OPERATOR}
+_EVIDENCE = {
+    None: pb.EVIDENCE_UNSPECIFIED,
+    "fixture": pb.EVIDENCE_FIXTURE,
+    "tray": pb.EVIDENCE_TRAY,
+    "touch": pb.EVIDENCE_TOUCH,
+}
+_SUPPLY_NAMES = {value: name for name, value in _SUPPLY.items()}
+_EVIDENCE_NAMES = {value: name for name, value in _EVIDENCE.items()}
+
+
+def part_counts(counts: Mapping[str, int]) -> list[pb.PartCount]:
+    return [pb.PartCount(part=part, count=count) for part, count in counts.items()]
+
+
+def counts_of(parts: Iterable[pb.PartCount]) -> dict[str, int]:
+    return {each.part: each.count for each in parts}
+
+
+def to_message(recipe: Recipe) -> pb.Recipe:
+    parts = [
+        pb.Part(id=name, supply=_SUPPLY[part.supply], **part.model_dump(exclude={"supply"}))
+        for name, part in recipe.parts.items()
+    ]
+    steps = [
+        pb.Step(
+            parts=part_counts(step.parts or {}),
+            parts_unknown=step.parts is None,
+            evidence=_EVIDENCE[step.evidence],
+            **step.model_dump(exclude={"parts", "evidence"}),
+        )
+        for step in recipe.steps
+    ]
+    return pb.Recipe(product=recipe.product, family=recipe.family or "", parts=parts, steps=steps)
+
+
+def from_message(message: pb.Recipe) -> Recipe:
+    for lines in ([part.id for part in message.parts], *([each.part for each in step.parts] for step in message.steps)):
+        if len(set(lines)) < len(lines):
+            raise BadInput(f"the part {max(lines, key=lines.count)!r} is listed twice in one place")
+    parts = {
+        part.id: {
+            "name": part.name,
+            "quantity": part.quantity,
+            "supply": _SUPPLY_NAMES.get(part.supply, "unspecified"),
+            "size_mm": tuple(part.size_mm) or None,
+            "mass_g": part.mass_g if part.HasField("mass_g") else None,
+            "fragile": part.fragile,
+        }
+        for part in message.parts
+    }
+    steps = [
+        {
+            "id": step.id,
+            "text": step.text,
+            "after": tuple(step.after),
+            "parts": None if step.parts_unknown else counts_of(step.parts),
+            "tools": tuple(step.tools),
+            "operation": step.operation or None,
+            "evidence": _EVIDENCE_NAMES.get(step.evidence, "unknown"),
+            "precautions": tuple(step.precautions),
+        }
+        for step in message.steps
+    ]
+    try:
+        return Recipe.model_validate(
+            {"product": message.product, "family": message.family or None, "parts": parts, "steps": steps}
+        )
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise BadInput(f"not a valid recipe: {'; '.join(faults)}") from error

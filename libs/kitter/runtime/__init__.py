@@ -1,0 +1,1 @@
+"""What every service shares: clock, event log, live subjects, gRPC server and logs."""

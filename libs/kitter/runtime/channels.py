@@ -1,0 +1,79 @@
+"""The client's side of every call: add the cell's headers and a deadline, and turn statuses into kitter's errors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import grpc
+
+from kitter.errors import KitterError, Unavailable
+from kitter.runtime.calls import STATUS_OF_ERROR
+
+DEADLINE_S = 10.0
+"""For a call that gives no `timeout`. A stream has none, and raises gRPC's own errors."""
+
+_OPTIONS = [
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.enable_retries", 0),
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 300),
+]
+_ERROR_OF_STATUS = {code: kind for kind, code in STATUS_OF_ERROR.items()}
+
+
+@dataclass(frozen=True)
+class Caller:
+    service: str
+    headers: Sequence[tuple[str, str]]
+
+    def stamp(self, details: Any, deadline_s: float | None) -> Any:
+        headers = [*(details.metadata or ()), *self.headers]
+        return details._replace(metadata=headers, timeout=deadline_s if details.timeout is None else details.timeout)
+
+    def error_of(self, failure: Any) -> KitterError:
+        if failure.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
+            return Unavailable(f"the {self.service} service is not available: {failure.details()}")
+        return _ERROR_OF_STATUS.get(failure.code(), KitterError)(failure.details())
+
+
+def open_channel(address: str, caller: Caller) -> grpc.Channel:
+    return grpc.intercept_channel(grpc.insecure_channel(address, _OPTIONS), _Calls(caller))
+
+
+def open_async_channel(address: str, caller: Caller) -> grpc.aio.Channel:
+    return grpc.aio.insecure_channel(address, _OPTIONS, interceptors=[_AsyncCalls(caller), _AsyncStreams(caller)])
+
+
+@dataclass
+class _Calls(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor):
+    caller: Caller
+
+    def intercept_unary_unary(self, continuation: Any, details: Any, request: Any) -> Any:
+        call = continuation(self.caller.stamp(details, DEADLINE_S), request)
+        if isinstance(failure := call.exception(), grpc.RpcError):
+            raise self.caller.error_of(failure) from None
+        return call
+
+    def intercept_unary_stream(self, continuation: Any, details: Any, request: Any) -> Any:
+        return continuation(self.caller.stamp(details, None), request)
+
+
+@dataclass
+class _AsyncCalls(grpc.aio.UnaryUnaryClientInterceptor):
+    caller: Caller
+
+    async def intercept_unary_unary(self, continuation: Any, details: Any, request: Any) -> Any:
+        call = await continuation(self.caller.stamp(details, DEADLINE_S), request)
+        try:
+            await call
+        except grpc.aio.AioRpcError as failure:
+            raise self.caller.error_of(failure) from None
+        return call
+
+
+@dataclass
+class _AsyncStreams(grpc.aio.UnaryStreamClientInterceptor):
+    caller: Caller
+
+    async def intercept_unary_stream(self, continuation: Any, details: Any, request: Any) -> Any:
+        return await continuation(self.caller.stamp(details, None), request)

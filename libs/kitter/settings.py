@@ -1,0 +1,47 @@
+"""What a process learns from its environment. Each setting is a variable with the prefix `KITTER_`."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, PositiveFloat, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from kitter.cell.file import CellId
+from kitter.errors import BadInput
+
+_EXAMPLE = Path(__file__).parent / "example"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="KITTER_", env_ignore_empty=True, frozen=True, allow_inf_nan=False)
+
+    home: Path = Field(default_factory=lambda: user_data_path("kitter"))
+    cell_id: CellId = "cell"
+    cell_file: Path | None = None
+    addresses: dict[str, str] = Field(default_factory=dict)
+    """`host:port` of each service's gRPC API, of `nats`, and of the console's `page`."""
+    clock_rate: PositiveFloat = 1.0
+    """Cell seconds in a real second. Anything but 1 is for simulation."""
+    nats_server: Path | None = None
+    link_model: Path = _EXAMPLE / "models" / "links"
+    detector_model: Path = _EXAMPLE / "models" / "parts"
+    templates: Path = _EXAMPLE / "templates"
+    reactive: bool = False
+    """Fetch for one step at a time, as a baseline for fetching ahead."""
+    scenario_file: Path | None = None
+    """What the simulator builds."""
+
+    def address_of(self, name: str) -> str:
+        if name not in self.addresses:
+            raise BadInput(f'KITTER_ADDRESSES has no address for {name}; add "{name}": "HOST:PORT"')
+        return self.addresses[name]
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (f"KITTER_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
+        raise BadInput("\n".join(faults)) from error
+    except SettingsError as error:
+        raise BadInput(f"KITTER_ADDRESSES is not JSON: {error.__cause__}") from error
