@@ -1,14 +1,25 @@
 """A fixed camera and its calibration."""
 
-from pydantic import PositiveFloat, PositiveInt
+import math
+
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
 
 from kitter.cell.places import Vector3
 from kitter.files.documents import Document
 
+Quaternion = tuple[float, float, float, float]
+
 
 class Transform(Document):
     translation_m: Vector3
-    quaternion_xyzw: tuple[float, float, float, float]
+    quaternion_xyzw: Quaternion
+
+    @field_validator("quaternion_xyzw")
+    @classmethod
+    def _is_a_rotation(cls, quaternion: Quaternion) -> Quaternion:
+        if abs((length := math.hypot(*quaternion)) - 1) > 0.01:
+            raise ValueError(f"a rotation's quaternion has length 1, not {length:.3g}")
+        return quaternion
 
 
 class Camera(Document):
@@ -20,5 +31,10 @@ class Camera(Document):
     """Width and height."""
     focal_px: tuple[PositiveFloat, PositiveFloat]
     centre_px: tuple[float, float]
+    """The middle of the top left pixel is (0, 0)."""
     base_tform_camera: Transform
     """The hand-eye transform."""
+    frame_rate_hz: PositiveFloat = 30.0
+    """How many frames it sends in a second of the cell's clock."""
+    latency_s: NonNegativeFloat = 0.1
+    """By how much a frame's exposure may precede the arrival of the frame before it."""
