@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import PositiveFloat
 
 from kitter.files.documents import Document
+from kitter.robot.kinematics import Kinematics
 
 
 class Robot(Document):
@@ -17,3 +18,7 @@ class Robot(Document):
     """From the flange to the tool point between the fingertips."""
     tool_speed_m_s: PositiveFloat = 0.25
     """A limit on the tool point's speed. It is no protective measure."""
+
+    @property
+    def kinematics(self) -> Kinematics:
+        return Kinematics.of(self.model, self.tool_length_m)
