@@ -1,0 +1,45 @@
+"""Turn the scenes of single frames into counts that can be logged."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from enum import IntEnum
+
+from kitter.v1.events_pb2 import PlaceView
+from kitter.v1.perception_pb2 import PlaceScene
+
+
+class Change(IntEnum):
+    NONE = 0
+    VISIBILITY = 1
+    """A place was hidden, or came back into view as it had been."""
+    COUNT = 2
+
+
+class Agreement:
+    """A count stands once two frames in a row give it. A place is hidden as soon as one frame says so."""
+
+    def __init__(self, places: Iterable[str]) -> None:
+        self.views = {name: PlaceView() for name in places}
+        self._frame_before = dict(self.views)
+        self._last_visible = dict(self.views)
+
+    def update(self, scenes: Mapping[str, PlaceScene]) -> Change:
+        """Take in the places of one frame."""
+        return max((self._update(name, scene) for name, scene in scenes.items()), default=Change.NONE)
+
+    def _update(self, name: str, scene: PlaceScene) -> Change:
+        view = PlaceView()
+        if scene.visible:
+            view = PlaceView(visible=True, counts=Counter(found.part for found in scene.detections))
+        before, self._frame_before[name] = self._frame_before[name], view
+        if view.visible and view != before:
+            if self.views[name] in (view, before):
+                return Change.NONE  # One odd frame changes nothing.
+            view = PlaceView()  # Two frames contradict the count, and each other.
+        if view == self.views[name]:
+            return Change.NONE
+        self.views[name] = view
+        if not view.visible or view == self._last_visible[name]:
+            return Change.VISIBILITY
+        self._last_visible[name] = view
+        return Change.COUNT

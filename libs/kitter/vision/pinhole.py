@@ -1,0 +1,60 @@
+"""Between a camera's pixels and the robot's base frame."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.transform import Rotation
+
+from kitter.cell.camera import Camera
+from kitter.cell.places import Place
+
+Floats = NDArray[np.float64]
+
+NEAREST_M = 0.05
+"""Whatever is nearer to the camera, or behind it, is drawn as if at this depth."""
+
+
+class Pinhole:
+    def __init__(self, camera: Camera) -> None:
+        self._origin_m = np.array(camera.base_tform_camera.translation_m)
+        self._base_rot_camera: Floats = Rotation.from_quat(camera.base_tform_camera.quaternion_xyzw).as_matrix()
+        self._focal_px = np.array(camera.focal_px)
+        self._centre_px = np.array(camera.centre_px)
+
+    def to_pixels(self, points_m: ArrayLike) -> Floats:
+        """Shape (..., 3) in the base frame to (..., 2)."""
+        in_camera_m = self._in_camera(points_m)
+        return np.asarray(in_camera_m[..., :2] / in_camera_m[..., 2:] * self._focal_px + self._centre_px)
+
+    def pixels_per_m(self, points_m: ArrayLike) -> Floats:
+        """How large things look at each point. Shape (..., 3) to (...)."""
+        return np.asarray(self._focal_px.max() / self._in_camera(points_m)[..., 2])
+
+    def to_plane(self, pixels: ArrayLike, z_m: float) -> Floats:
+        """Where the pixels' rays meet a level plane. Shape (..., 2) to (..., 3)."""
+        slopes = (np.asarray(pixels) - self._centre_px) / self._focal_px
+        rays = slopes @ self._base_rot_camera[:, :2].T + self._base_rot_camera[:, 2]
+        return np.asarray(self._origin_m + rays * (z_m - self._origin_m[2]) / rays[..., 2:])
+
+    def outline(self, place: Place, margin_m: float = 0.0) -> Floats:
+        """The pixels of a place's corners, shape (4, 2)."""
+        x_m, y_m = np.divide(place.size_m, 2) + margin_m
+        return self.to_pixels(np.add(place.centre_m, [(-x_m, -y_m, 0), (x_m, -y_m, 0), (x_m, y_m, 0), (-x_m, y_m, 0)]))
+
+    def angle_of(self, centre_m: ArrayLike, yaw_rad: float) -> float:
+        """The direction in the picture, from x toward y, of a level line through `centre_m`."""
+        step_m = 0.01 * np.array([math.cos(yaw_rad), math.sin(yaw_rad), 0])
+        dx, dy = self.to_pixels(np.add(centre_m, step_m)) - self.to_pixels(centre_m)
+        return math.atan2(dy, dx)
+
+    def pose_of(self, x_px: float, y_px: float, angle_rad: float, z_m: float) -> tuple[float, float, float]:
+        """The x [m], y [m] and yaw [rad] of a line in the picture that lies at `z_m`. Yaw is within ±π/2."""
+        centre_m, ahead_m = self.to_plane([[x_px, y_px], [x_px + math.cos(angle_rad), y_px + math.sin(angle_rad)]], z_m)
+        dx, dy, _ = ahead_m - centre_m
+        return float(centre_m[0]), float(centre_m[1]), math.remainder(math.atan2(dy, dx), math.pi)
+
+    def _in_camera(self, points_m: ArrayLike) -> Floats:
+        in_camera_m: Floats = (np.asarray(points_m) - self._origin_m) @ self._base_rot_camera
+        in_camera_m[..., 2] = np.maximum(in_camera_m[..., 2], NEAREST_M)
+        return in_camera_m

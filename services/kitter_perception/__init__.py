@@ -1,0 +1,1 @@
+"""The perception service: frames to the parts and hands in each place."""

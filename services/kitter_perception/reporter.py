@@ -1,0 +1,55 @@
+"""Publish every scene live, and log the changes."""
+
+import asyncio
+from collections.abc import Iterable, Mapping
+
+from kitter.runtime.service import Runtime
+from kitter.v1.events_pb2 import Event, Observed
+from kitter.v1.perception_pb2 import PlaceScene, Scene
+from kitter.vision.agreement import Agreement, Change
+from kitter.vision.evidence import store_frame
+from kitter.vision.images import Image
+from kitter.vision.view import Sighting
+
+_BACKLOG = 8
+
+
+class Reporter:
+    def __init__(self, runtime: Runtime) -> None:
+        self.scene = Scene()
+        self.sightings: dict[str, Sighting] = {}
+        """The newest of each camera."""
+        self._runtime = runtime
+        self._agreement = Agreement(runtime.cell.places)
+        self._frame_time_s = 0.0
+        # A slow disk must not delay the live scene, on which the arm waits.
+        self._changes: asyncio.Queue[tuple[Observed, Image | None]] = asyncio.Queue(_BACKLOG)
+        # Whatever an earlier run reported is no longer known.
+        self._changes.put_nowait((Observed(places=self._agreement.views), None))
+
+    async def seen(self, camera: str, sighting: Sighting) -> None:
+        self.sightings[camera] = sighting
+        self._frame_time_s = max(self._frame_time_s, sighting.frame.time_s)
+        await self._report(sighting.places, sighting.frame.image)
+
+    async def lost(self, places: Iterable[str]) -> None:
+        known = self.scene.places
+        await self._report(
+            {name: PlaceScene(frame_time_s=known[name].frame_time_s) for name in places if name in known}
+        )
+
+    async def keep_logging(self) -> None:
+        while True:
+            observed, image = await self._changes.get()
+            if image is not None:
+                observed.frame_sha256.append(await asyncio.to_thread(store_frame, image, self._runtime.home.frames))
+            await self._runtime.log.publish(Event(observed=observed))
+
+    async def _report(self, places: Mapping[str, PlaceScene], image: Image | None = None) -> None:
+        for name, place in places.items():
+            self.scene.places[name].CopyFrom(place)
+        await self._runtime.live.publish("scene", self.scene)
+        change = self._agreement.update(places)
+        if change is not Change.NONE:
+            observed = Observed(places=self._agreement.views, frame_time_s=self._frame_time_s)
+            await self._changes.put((observed, image if change is Change.COUNT else None))
