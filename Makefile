@@ -1,3 +1,63 @@
-proto:
-	PATH=$(CURDIR)/.venv/bin:$$PATH python -m grpc_tools.protoc -Iproto --python_out=libs --mypy_out=quiet:libs --grpc_python_out=libs --mypy_grpc_out=quiet:libs proto/kitter/v1/*.proto
-.PHONY: proto
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraints constraints.txt
+PROTOS := $(wildcard proto/kitter/v1/*.proto)
+PROTO_OUT ?= libs
+
+.PHONY: help demo setup test lint proto check-proto constraints trial models pictures
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
+
+demo: .venv/has-demo ## Watch a simulated cell build gearboxes; options go in ARGS
+	@$(BIN)/kitter demo $(ARGS)
+
+setup: .venv/has-all ## Build .venv with every extra
+
+test: setup ## Run the tests; options go in ARGS
+	$(BIN)/pytest $(ARGS)
+
+lint: setup check-proto ## Check style, types, imports and the contracts
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+proto: setup ## Regenerate libs/kitter/v1 from proto/
+	@PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc -Iproto \
+		--python_out=$(PROTO_OUT) --mypy_out=quiet:$(PROTO_OUT) $(PROTOS)
+	@PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc -Iproto \
+		--grpc_python_out=$(PROTO_OUT) --mypy_grpc_out=quiet:$(PROTO_OUT) $(shell grep -l '^service ' $(PROTOS))
+
+check-proto: setup
+	$(BIN)/buf lint
+	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(MAKE) --silent proto PROTO_OUT="$$fresh" && \
+		diff -rq -x __init__.py -x __pycache__ "$$fresh/kitter/v1" libs/kitter/v1 || \
+		{ echo "The generated code is stale; run: make proto" >&2; exit 1; }
+
+constraints: $(BIN)/uv ## Pin every dependency anew
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate --no-header \
+		--output-file constraints.txt pyproject.toml
+
+trial: .venv/has-demo ## Run the full trial, which takes most of an hour
+	$(BIN)/kitter trial --subtasks 600 --withhold 0.3 $(ARGS)
+
+models: setup ## Train the example's models again
+	$(BIN)/python -m kitter.example.train_links
+	$(BIN)/python -m kitter.example.train_parts
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "kitter needs Python 3.11 or later; install one, then run: make PYTHON=python3.11 $(MAKECMDGOALS)" >&2; exit 1; }
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || \
+		{ echo "Python's venv module is missing; install it with: sudo apt-get install python3-venv" >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/has-demo: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --editable '.[demo]'
+	@touch $@
+
+.venv/has-all: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --editable '.[demo,train,dev]'
+	@touch $@ .venv/has-demo

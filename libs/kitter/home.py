@@ -58,14 +58,16 @@ class Home:
             raise BadInput(f"{self.path} was written by a newer kitter (format {stored['format']})")
         return "real" if stored["kind"] == "real" else "simulated"
 
+    def require(self, kind: Kind) -> None:
+        if self.kind() not in (None, kind):
+            raise BadInput(f"{self.path} holds a {self.kind()} cell's records; set KITTER_HOME to another folder")
+
     def claim(self, kind: Kind) -> None:
         """Give the folder its kind and its secret, for life."""
-        present = self.kind()
-        if present not in (None, kind):
-            raise BadInput(f"{self.path} holds a {present} cell's records; set KITTER_HOME to another folder")
+        self.require(kind)
         if not self.secret_file.exists():
             with replacing(self.secret_file, private=True) as file:
                 file.write(secrets.token_urlsafe(32).encode())
-        if present is None:
+        if self.kind() is None:
             with replacing(self.path / "home.json") as file:
                 file.write(json.dumps({"format": FORMAT, "kind": kind}).encode())

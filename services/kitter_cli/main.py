@@ -5,7 +5,7 @@ import sys
 import typer
 
 from kitter.errors import BadInput, KitterError
-from kitter_cli.commands import model
+from kitter_cli.commands import model, operation, recipe, recordings, simulation
 from kitter_cli.output import tell
 
 app = typer.Typer(
@@ -15,6 +15,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for commands in (simulation, operation, recordings):
+    app.add_typer(commands.app)
+app.add_typer(recipe.app, name="recipe")
 app.add_typer(model.app, name="model")
 
 

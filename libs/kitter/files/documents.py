@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML, YAMLError, events, nodes
-from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml import YAML, events, nodes
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from kitter.errors import BadInput, unknown_name
 from kitter.files.text import read_text
@@ -31,7 +31,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class Malformed(BadInput):
-    """A document with faults, each a line number and a cause."""
+    """A YAML document with wrong keys or values, each fault a line number and a cause."""
 
     def __init__(self, path: Path, faults: Sequence[tuple[int, str]]) -> None:
         self.messages = [f"{path}:{line}: {cause}" for line, cause in sorted(faults)]
@@ -50,11 +50,11 @@ class YamlFile:
             root = YAML(typ="base").compose(text)
         except MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise Malformed(path, [(line, f"not valid YAML: {error.problem}")]) from error
+            raise BadInput(f"{path}:{line}: not valid YAML: {error.problem}") from error
         except YAMLError as error:
-            raise Malformed(path, [(1, f"not valid YAML: {str(error).splitlines()[0]}")]) from error
-        if root is None:
-            raise Malformed(path, [(1, "the file is empty")])
+            raise BadInput(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from error
+        if not isinstance(root, nodes.MappingNode):
+            raise BadInput(f"{path}: {'is empty' if root is None else 'holds no YAML keys and values'}")
         self._data = self._plain(root, ())
 
     def line_of(self, keys: Keys) -> int:
@@ -73,12 +73,12 @@ class YamlFile:
         for event in YAML(typ="base").parse(text):
             depth += isinstance(event, events.CollectionStartEvent) - isinstance(event, events.CollectionEndEvent)
             if depth > MAX_DEPTH:
-                raise Malformed(self.path, [(event.start_mark.line + 1, f"nested deeper than {MAX_DEPTH} levels")])
+                raise BadInput(f"{self.path}:{event.start_mark.line + 1}: nested deeper than {MAX_DEPTH} levels")
 
     def _plain(self, node: nodes.Node, keys: Keys) -> Any:
         self._lines.setdefault(keys, node.start_mark.line + 1)
         if len(self._lines) > MAX_VALUES or len(keys) > MAX_DEPTH:
-            raise Malformed(self.path, [(self._lines[keys], "aliases make the document too large")])
+            raise BadInput(f"{self.path}:{self._lines[keys]}: aliases make the document too large")
         if isinstance(node, nodes.SequenceNode):
             return [self._plain(item, (*keys, index)) for index, item in enumerate(node.value)]
         if not isinstance(node, nodes.MappingNode):

@@ -22,9 +22,18 @@ def read_text(path: Path, *, max_mb: int) -> str:
         raise BadInput(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from error
 
 
+def require_writable(path: Path) -> None:
+    """For a long job to say so at its start, rather than at its end."""
+    if path.is_dir():
+        raise BadInput(f"{path}: is a folder; name a file")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise BadInput(f"{path}: cannot be written: {path.parent} is not a folder that takes new files")
+
+
 @contextmanager
 def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once it is complete and on disk."""
+    require_writable(path)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         partial.touch(mode=0o600 if private else 0o666)

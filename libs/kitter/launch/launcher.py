@@ -32,8 +32,16 @@ _ENVIRONMENT = {
 
 
 @asynccontextmanager
-async def launch(settings: Settings, services: Sequence[str], kind: Kind = "simulated") -> AsyncIterator[Runtime]:
-    """Run nats-server and `services` on free ports. Yields the launcher's own runtime once all are healthy."""
+async def launch(
+    settings: Settings,
+    services: Sequence[str],
+    kind: Kind = "simulated",
+    prepare: Callable[[Settings], Settings] = lambda settings: settings,
+) -> AsyncIterator[Runtime]:
+    """Run nats-server and `services` on free ports. Yields the launcher's own runtime once all are healthy.
+
+    `prepare` is called once the data folder is this launcher's alone, and before any process starts.
+    """
     home = Home(settings.home.absolute())
     async with AsyncExitStack() as stack:
         home.create()
@@ -42,6 +50,8 @@ async def launch(settings: Settings, services: Sequence[str], kind: Kind = "simu
         except Timeout:
             raise Refused(f"a cell is already running from {home.path}; stop it, or set another KITTER_HOME") from None
         home.claim(kind)
+        record_file(home).unlink(missing_ok=True)  # A killed launcher's.
+        settings = prepare(settings)
         addresses = {name: stack.enter_context(reserved_address()) for name in ("nats", "page", *services)}
         settings = settings.model_copy(update={"home": home.path, "addresses": addresses})
         nats = _nats_process(home, settings)

@@ -17,7 +17,7 @@ class Running(BaseModel):
 
 def launcher_lock(home: Home) -> FileLock:
     """Held for as long as a launcher lives, so that it is also freed by `kill -9`."""
-    return FileLock(home.run / "launcher.lock")
+    return FileLock((home.run / "launcher.lock").absolute())
 
 
 def record_file(home: Home) -> Path:

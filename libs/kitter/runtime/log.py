@@ -3,7 +3,7 @@
 import asyncio
 import uuid
 from collections.abc import AsyncGenerator
-from contextlib import suppress
+from contextlib import aclosing, suppress
 
 from google.protobuf.message import DecodeError
 from nats import errors
@@ -35,15 +35,18 @@ class EventLog:
         self._clock = clock
         self._stream = f"kitter-{cell_id}"
         self._prefix = f"kitter.{cell_id}.log"
+        self.end_at_start = 0
+        """The last position when this process joined."""
 
     async def create(self) -> None:
         """Make the stream if it is not there. When full, it refuses new events and keeps the old."""
-        await self._jetstream.add_stream(
+        stream = await self._jetstream.add_stream(
             name=self._stream,
             subjects=[f"{self._prefix}.>"],
             max_bytes=MAX_LOG_BYTES,
             discard=api.DiscardPolicy.NEW,
         )
+        self.end_at_start = stream.state.last_seq
 
     async def publish(self, event: Event, *, after: int | None = None) -> Event:
         """Stamp `event` and return it once it is on disk. With `after`, it directly follows that position or fails."""
@@ -98,6 +101,16 @@ class EventLog:
             finally:
                 with suppress(errors.Error):
                     await subscription.unsubscribe()
+
+    async def history(self, after: int = 0) -> AsyncGenerator[Event]:
+        """Yield the events past position `after` that the log holds now."""
+        newest = await self.last()
+        if newest and newest.position > after:
+            async with aclosing(self.follow(after)) as events:
+                async for event in events:
+                    yield event
+                    if event.position >= newest.position:
+                        return
 
     async def _read(self, *, seq: int | None = None, subject: str | None = None) -> Event | None:
         while True:

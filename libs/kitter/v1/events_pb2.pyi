@@ -771,7 +771,7 @@ class UnitStarted(_message.Message):
 
     @_builtins.property
     def sourcing(self) -> _containers.MessageMap[_builtins.str, Global___Sourcing]:
-        """By the id of each part that the robot supplies."""
+        """By the id of each part that the robot supplies, or that an earlier unit left in the tray."""
 
     @_builtins.property
     def slots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

@@ -1,0 +1,1 @@
+"""Recorded builds: what people really did, one row a step."""

@@ -1,0 +1,1 @@
+"""What the plant knows: released recipes, facts and finished units."""

@@ -1,0 +1,84 @@
+"""Run the simulated cell through a scenario, and fetch its score."""
+
+import asyncio
+import signal
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from kitter.errors import Unavailable
+from kitter.files.text import require_writable
+from kitter.home import Home
+from kitter.launch.launcher import SERVICES, launch
+from kitter.launch.ports import own_loopback_host
+from kitter.recipes.model import Recipe
+from kitter.recordings.selection import Selection
+from kitter.runtime.service import Runtime
+from kitter.settings import Settings
+from kitter.simulation.layout import simulated_cell
+from kitter.simulation.scenario import Scenario, write_scenario
+from kitter.v1.console_pb2 import GetLinkRequest
+from kitter.v1.events_pb2 import Event
+from kitter.v1.simulator_pb2 import GetScoreRequest, GetScoreResponse
+from kitter_cli.cells import export_log, write_cell
+from kitter_cli.checks import require_simulator
+from kitter_cli.recipe_store import release_recipe
+
+HEADLESS_RATE = 5.0
+
+
+@dataclass(frozen=True)
+class Watcher:
+    ready: Callable[[str], None] = lambda console_url: None
+    event: Callable[[Event], None] = lambda event: None
+    score: Callable[[GetScoreResponse], None] = lambda score: None
+
+
+async def simulate(
+    settings: Settings, scenario: Scenario, releases: Sequence[Recipe], watcher: Watcher, recording: Path | None
+) -> GetScoreResponse:
+    """The operator builds the scenario's recipes; the cell knows them only as `releases`."""
+    require_simulator()
+    cell = simulated_cell(scenario.recipes, own_loopback_host(), settings.clock_rate)
+    home = Home(settings.home.absolute())
+    if recording:
+        require_writable(recording)
+
+    def prepare(settings: Settings) -> Settings:
+        for recipe in releases:
+            release_recipe(home, recipe)
+        (home.run / "score.json").unlink(missing_ok=True)
+        write_scenario(home.run / "scenario.json", scenario)
+        return write_cell(settings, cell).model_copy(update={"scenario_file": home.run / "scenario.json"})
+
+    async with launch(settings, ("simulator", *SERVICES), "simulated", prepare) as runtime:
+        watcher.ready((await runtime.client.console.GetLink(GetLinkRequest())).url)
+        commentary = asyncio.create_task(_comment(runtime, watcher))
+        try:
+            score = await _final_score(runtime, watcher)
+        finally:
+            commentary.cancel()
+        if recording:
+            await export_log(runtime, recording, Selection(), runtime.log.end_at_start)
+        return score
+
+
+async def _comment(runtime: Runtime, watcher: Watcher) -> None:
+    async for event in runtime.log.follow(runtime.log.end_at_start):
+        watcher.event(event)
+
+
+async def _final_score(runtime: Runtime, watcher: Watcher) -> GetScoreResponse:
+    """From here on, Ctrl-C is the ordinary way to end a run."""
+    stopped = asyncio.Event()
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(ending, stopped.set)
+    score = GetScoreResponse()
+    while not (score.finished or score.failure or stopped.is_set()):
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stopped.wait(), 0.25)
+        with suppress(Unavailable):  # The launcher is restarting it.
+            score = await runtime.client.simulator.GetScore(GetScoreRequest(), timeout=2)
+            watcher.score(score)
+    return score

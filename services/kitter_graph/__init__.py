@@ -1,0 +1,1 @@
+"""The graph service: the one owner of the store."""

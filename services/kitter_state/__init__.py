@@ -1,0 +1,1 @@
+"""The state service: observations to progress, and progress to requests for parts."""

@@ -1,0 +1,1 @@
+"""The transfer service: an object and a skill to the robot's actions."""
