@@ -1,0 +1,1 @@
+"""What the simulated cell looks like. Every mesh is computed here."""
