@@ -3,7 +3,6 @@
 from collections import deque
 
 from kitter.cell.robot import Robot
-from kitter.robot.kinematics import Kinematics
 from kitter.robot.shape import Capsule, base_capsules
 from kitter.v1.motion_pb2 import Arm
 
@@ -12,7 +11,7 @@ _READINGS = 500
 
 class ArmTrack:
     def __init__(self, robot: Robot) -> None:
-        self._kinematics = Kinematics.of(robot.model, robot.tool_length_m)
+        self._kinematics = robot.kinematics
         self._readings: deque[Arm] = deque(maxlen=_READINGS)
 
     def add(self, reading: Arm) -> None:

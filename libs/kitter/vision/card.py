@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeInt, PositiveFloat
 
 from kitter.files.documents import Document, YamlFile
+from kitter.files.text import replacing
 
-CARD_FILE = "card.yaml"
+CARD_FILE = "card.json"
 NETWORK_FILE = "model.onnx"
 
 STRIDE_PX = 4
@@ -42,3 +43,8 @@ class Card(Document):
 
 def read_card(folder: Path) -> Card:
     return YamlFile(folder / CARD_FILE).as_model(Card)
+
+
+def write_card(card: Card, folder: Path) -> None:
+    with replacing(folder / CARD_FILE) as file:
+        file.write(f"{card.model_dump_json(indent=2)}\n".encode())

@@ -13,9 +13,8 @@ from rich.progress import track
 from torch import Tensor
 from torch.nn import functional
 
-from kitter.files.documents import to_yaml
 from kitter.files.text import replacing
-from kitter.vision.card import CARD_FILE, NETWORK_FILE, Card
+from kitter.vision.card import NETWORK_FILE, Card, write_card
 from kitter.vision.detector import OUTPUTS, SIDE_MULTIPLE_PX
 from kitter.vision.training.crops import Crop, Cropper
 from kitter.vision.training.labels import Picture
@@ -53,11 +52,6 @@ def train(pictures: Iterable[Picture], folder: Path, *, scale: float, steps: int
         file.write(exported)
     write_card(card, folder)
     return card
-
-
-def write_card(card: Card, folder: Path) -> None:
-    with replacing(folder / CARD_FILE) as file:
-        file.write(to_yaml(card).encode())
 
 
 def _fit(network: Network, cropper: Cropper, steps: int) -> None:
