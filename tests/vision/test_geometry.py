@@ -46,5 +46,5 @@ def test_the_sweep_brackets_the_exposure(start_s, end_s, readings):
     track = ArmTrack(Robot(model="ur5", address="", home_rad=(0,) * 6, tool_length_m=0.16))
     for time_s in range(10):
         track.add(Arm(time_s=time_s, joints_rad=[time_s / 10, 0, 0, 0, 0, 0]))
-    shoulders_m = np.array([capsule.end_m for capsule in track.swept(start_s, end_s) if capsule.name == "shoulder"])
+    shoulders_m = np.array([shoulder.end_m for _, shoulder, *_ in track.swept(start_s, end_s)])
     assert sorted(10 * np.arctan2(shoulders_m[:, 0], -shoulders_m[:, 1])) == pytest.approx(readings)

@@ -40,16 +40,12 @@ def rebuild(out: Path = EXAMPLE_FOLDER / "models" / "parts", frames: int = 400, 
 
 def to_picture(sample: Sample) -> Picture:
     pinhole = Pinhole(sample.cell.cameras[CAMERA])
-    labels = [
-        Label(
-            _look(shape),
-            *pinhole.to_pixels(centre_m).tolist(),
-            angle_rad=pinhole.angle_of(centre_m, yaw_rad),
-            width_px=shape.size_m[1] * float(pinhole.pixels_per_m(centre_m)),
-            covered=visible_share < 0.8,
-        )
-        for shape, _, centre_m, yaw_rad, visible_share in sample.labels
-    ]
+    labels = []
+    for shape, _, centre_m, yaw_rad, visible_share in sample.labels:
+        x_px, y_px = pinhole.to_pixels(centre_m).tolist()
+        width_px = shape.size_m[1] * float(pinhole.pixels_per_m(centre_m))
+        angle_rad = pinhole.angle_of(centre_m, yaw_rad)
+        labels.append(Label(_look(shape), x_px, y_px, angle_rad, width_px, covered=visible_share < 0.8))
     return Picture(sample.image, labels, sample.hand_mask, sample.arm_mask)
 
 
@@ -59,7 +55,7 @@ def measure(detector: Detector, samples: Iterable[Sample]) -> Accuracy:
     for sample in samples:
         view = View(sample.cell, CAMERA, detector)
         arm = base_capsules(sample.cell.robot.kinematics, sample.joints_rad, held_size_m=sample.held_size_m)
-        for name, scene in view.look(Frame(sample.image, 0, 0), arm).places.items():
+        for name, scene in view.look(Frame(sample.image, 0, 0), [arm]).places.items():
             accuracy.add(scene, _truth(sample, name, view.pinhole))
     return accuracy
 

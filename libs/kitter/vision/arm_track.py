@@ -17,7 +17,7 @@ class ArmTrack:
     def add(self, reading: Arm) -> None:
         self._readings.append(reading)
 
-    def swept(self, start_s: float, end_s: float) -> list[Capsule]:
+    def swept(self, start_s: float, end_s: float) -> list[list[Capsule]]:
         """The arm's shape at each reading from the last before `start_s` to the first after `end_s`."""
         readings: list[Arm] = []
         for reading in reversed(self._readings):
@@ -27,8 +27,4 @@ class ArmTrack:
             if reading.time_s <= start_s:
                 break
         poses = {(tuple(round(q, 3) for q in arm.joints_rad), tuple(arm.held_size_m)) for arm in readings}
-        return [
-            capsule
-            for joints_rad, held_size_m in poses
-            for capsule in base_capsules(self._kinematics, joints_rad, held_size_m=held_size_m)
-        ]
+        return [base_capsules(self._kinematics, joints_rad, held_size_m=held_m) for joints_rad, held_m in poses]

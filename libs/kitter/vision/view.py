@@ -55,18 +55,21 @@ class View:
                 raise BadInput(f"the place {name!r} is not wholly in the picture of its camera {camera!r}")
         self._regions = {name: self._region(place) for name, place in self.places.items()}
 
-    def look(self, frame: Frame, arm: Iterable[Capsule]) -> Sighting:
-        """`arm` is wherever the arm may have been at the exposure."""
+    def look(self, frame: Frame, arm: Iterable[Iterable[Capsule]]) -> Sighting:
+        """`arm` is the arm's shape in each pose that it may have had at the exposure."""
         findings = self._detector.detect(frame.image)
-        reported_arm = self._silhouettes.of_capsules(arm)
+        poses = [self._silhouettes.of_capsules(capsules) for capsules in arm] or [np.zeros_like(findings.hand)]
+        maybe_arm, surely_arm = np.any(poses, axis=0), np.all(poses, axis=0)
+        # An arm that stopped for a likeness of a hand on itself would never go on.
+        hands = findings.hand & ~surely_arm
         scenes = {}
         for name, region in self._regions.items():
-            hand = np.count_nonzero(findings.hand & region.around) >= region.least_cover
+            hand = np.count_nonzero(hands & region.around) >= region.least_cover
             # The arm is also known by its looks, since its readings stop when motion or its link is down.
             robot = np.count_nonzero(findings.robot & region.inside) >= region.least_cover
             scenes[name] = PlaceScene(
                 frame_time_s=frame.time_s,
-                visible=not (hand or robot or (reported_arm & region.inside).any()),
+                visible=not (hand or robot or (maybe_arm & region.inside).any()),
                 zone=Zone.ZONE_HAND if hand else Zone.ZONE_CLEAR,
                 detections=self._detections(self.places[name], region, findings.parts),
             )

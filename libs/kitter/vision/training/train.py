@@ -82,7 +82,7 @@ def _loss(maps: Maps, wanted: dict[str, Tensor]) -> Tensor:
     look = functional.cross_entropy(maps.look[near], wanted["look"][batch, row, column], reduction="none")
     offset = (maps.offset[near] - wanted["offset"][near]).abs().sum(1)
     turn = (maps.turn[near] - wanted["turn"][near]).abs().sum(1) * wanted["turn"][near].any(1)
-    per_part = ((look + offset + 2 * turn) * wanted["near"][batch, row, column]).sum()
+    per_part = ((look + 3 * offset + 2 * turn) * wanted["near"][batch, row, column]).sum()
 
     cover = functional.binary_cross_entropy_with_logits(maps.cover, wanted["cover"])
     return (centre + per_part) / parts + 10 * cover
