@@ -1,0 +1,1 @@
+"""Turn manuals, bills of materials and step sheets into draft recipes."""
