@@ -1,0 +1,131 @@
+"""One operator builds one unit, step by step, in an order of their own."""
+
+import math
+from collections import Counter
+
+from kitter.recipes.model import Recipe, Step
+from kitter.recipes.wire import part_counts
+from kitter.simulation import fixture
+from kitter.simulation.layout import CAMERA
+from kitter.simulation.operator.habits import Habits
+from kitter.simulation.operator.screen import completed_steps
+from kitter.simulation.operator.station import Station
+from kitter.simulation.scorer import Handover, Scorer
+from kitter.v1.events_pb2 import ORIGIN_PREDICTED, ORIGIN_UNSPECIFIED, PURPOSE_RETURN, OperatorActed, Picks
+from kitter.v1.state_pb2 import STEP_STATUS_ALLOWED, Progress
+
+_READING_A_SUGGESTION_S = 4.0
+_ASK_FOR_PARTS_AFTER_S = 2.0
+_ASK_AGAIN_AFTER_S = 30.0
+_TOUCH_DONE_AFTER_S = 4.0
+_TOUCH_DONE_AFTER_FRAMES = 12
+"""On top of those seconds, since a fast clock leaves the camera few frames a second."""
+
+
+class UnitGone(Exception):
+    """The screen no longer shows the unit."""
+
+
+class Build:
+    def __init__(self, recipe: Recipe, serial: str, habits: Habits, station: Station, scorer: Scorer) -> None:
+        self._recipe = recipe
+        self._serial = serial
+        self._habits = habits
+        self._station = station
+        self._scorer = scorer
+        self._clock = station.clock
+        self._steps = {step.id: step for step in recipe.steps}
+        self._seats = fixture.seats(recipe)
+        self._done: set[str] = set()
+        self._at_hand: Counter[str] = Counter()
+
+    async def run(self) -> None:
+        """Returns when the unit is built or the scenario is finished."""
+        handover = None
+        while (allowed := self._allowed()) and not self._scorer.finished:
+            step = self._habits.choose(allowed)
+            with self._scorer.subtask(handover if self._robot_parts(step) else None, self._recipe, allowed) as subtask:
+                await self._say_picks()
+                handling_s = await self._gather(step)
+                subtask.arrived = True
+                seats = [self._seats[part].pop() for part in Counter(step.parts).elements()]
+                await self._station.hands.install(seats, max(1.0, self._habits.step_time_s() - handling_s))
+                self._at_hand -= self._robot_parts(step)
+                handover = await self._finish(step, allowed)
+                subtask.done = True
+
+    def _allowed(self) -> list[Step]:
+        return [step for step in self._recipe.steps if step.id not in self._done and self._done.issuperset(step.after)]
+
+    def _robot_parts(self, step: Step) -> Counter[str]:
+        parts = self._recipe.parts
+        return Counter({part: count for part, count in (step.parts or {}).items() if parts[part].supply == "robot"})
+
+    async def _look(self) -> Progress:
+        progress = await self._station.look()
+        if progress.serial != self._serial:
+            raise UnitGone
+        return progress
+
+    async def _say_picks(self) -> None:
+        """Confirm or correct the parts of each allowed step that the released recipe leaves open."""
+        while unsettled := [
+            entry.step.id
+            for entry in (await self._look()).steps
+            if entry.status == STEP_STATUS_ALLOWED and entry.origin in (ORIGIN_PREDICTED, ORIGIN_UNSPECIFIED)
+        ]:
+            await self._clock.sleep(_READING_A_SUGGESTION_S)
+            for step in unsettled:
+                picks = Picks(step=step, parts=part_counts(self._steps[step].parts or {}))
+                await self._station.screen.touch(OperatorActed(serial=self._serial, picks=picks))
+
+    async def _gather(self, step: Step) -> float:
+        """Take the step's parts from the tray as they come. Returns how long the taking itself took."""
+        station, handling_s = self._station, 0.0
+        ask_at_s, asked_s = self._clock.now_s() + _ASK_FOR_PARTS_AFTER_S, -math.inf
+        while missing := self._robot_parts(step) - self._at_hand:
+            began_s = self._clock.now_s()
+            request = (await self._look()).bench.request
+            in_tray = {
+                body: item
+                for body, slot in station.world.in_tray().items()
+                if (item := station.world.item(body)).shape.part in missing and slot != request.source
+            }
+            body = next(
+                (b for b, item in in_tray.items() if station.hands.may_reach(*item.base_tform_item[:2, 3])), None
+            )
+            if body is not None:
+                if await station.hands.take(body):
+                    self._at_hand[in_tray[body].shape.part] += station.world.parts_in_one(in_tray[body].shape.part)
+                handling_s += self._clock.now_s() - began_s
+                ask_at_s = self._clock.now_s() + _ASK_FOR_PARTS_AFTER_S
+                continue
+            coming = in_tray or (request.part in missing and request.purpose != PURPOSE_RETURN)
+            if not coming and began_s > max(ask_at_s, asked_s + _ASK_AGAIN_AFTER_S):
+                await station.screen.touch(OperatorActed(serial=self._serial, bring=step.id))
+                asked_s = began_s
+            await station.refill_for(dict.fromkeys(missing, 1))
+            await station.pause()
+            self._scorer.waited(self._clock.now_s() - began_s)
+        return handling_s
+
+    async def _finish(self, step: Step, allowed: list[Step]) -> Handover | None:
+        """Wait for the screen to show the step complete, or say so. None for a step that no camera could tell."""
+        station = self._station
+        twins = {other.id for other in allowed if step.parts and other.parts == step.parts} | {step.id}
+        visible = bool(step.parts) and (step.evidence or ("tray" if self._robot_parts(step) else "touch")) != "touch"
+        patience_s = _TOUCH_DONE_AFTER_S + _TOUCH_DONE_AFTER_FRAMES / station.world.cell.cameras[CAMERA].frame_rate_hz
+        touch_at_s, touched = self._clock.now_s() + patience_s * visible, False
+        while True:
+            progress = await station.look()
+            if progress.serial != self._serial and len(self._done) + 1 < len(self._steps):
+                raise UnitGone
+            new = [name for name in completed_steps(progress) if name not in self._done]
+            if progress.serial != self._serial or (len(new) == 1 and new[0] in twins):
+                self._done.add(new[0] if progress.serial == self._serial else step.id)
+                return Handover(progress, recognised=not touched) if visible else None
+            if new or self._clock.now_s() >= touch_at_s:
+                acted = OperatorActed(undo=new[-1]) if new else OperatorActed(done=step.id)
+                acted.serial, touched = self._serial, True
+                await station.screen.touch(acted)
+            await station.pause()

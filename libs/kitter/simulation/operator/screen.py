@@ -1,0 +1,25 @@
+"""What the cell's screen offers a person, and how to read it."""
+
+from typing import Protocol
+
+from kitter.v1.events_pb2 import OperatorActed
+from kitter.v1.state_pb2 import STEP_STATUS_DONE, Progress
+
+
+class Screen(Protocol):
+    """A touch that the cell refuses or misses simply has no effect, and shows as none."""
+
+    async def read(self) -> Progress:
+        """Waits for as long as the cell does not answer."""
+
+    async def start_unit(self, product: str, operator: str) -> Progress | None:
+        """None if the cell does not start it."""
+
+    async def touch(self, acted: OperatorActed) -> None: ...
+
+    async def resume_robot(self) -> None: ...
+
+
+def completed_steps(progress: Progress) -> list[str]:
+    """In the order of completion."""
+    return [entry.step.id for entry in progress.steps if entry.status == STEP_STATUS_DONE]

@@ -1,0 +1,45 @@
+"""The operator's place of work, and the chores that go with it whatever is being built."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kitter.runtime.clock import Clock
+from kitter.simulation.operator.hands import Hands
+from kitter.simulation.operator.screen import Screen
+from kitter.simulation.world import World
+from kitter.v1.state_pb2 import Progress
+
+_GLANCE_EVERY_S = 0.5
+_READING_A_HOLD_S = 2.0
+
+
+@dataclass(frozen=True)
+class Station:
+    world: World
+    hands: Hands
+    screen: Screen
+    clock: Clock
+
+    async def look(self) -> Progress:
+        """Read the screen, and resume the robot if it shows as held."""
+        progress = await self.screen.read()
+        if progress.bench.epoch:
+            return progress
+        await self.clock.sleep(_READING_A_HOLD_S)
+        if (body := self.world.gripped()) is not None:
+            await self.hands.take(body)
+        await self.hands.rest()
+        await self.screen.resume_robot()
+        return await self.screen.read()
+
+    async def pause(self) -> None:
+        await self.clock.sleep(_GLANCE_EVERY_S)
+
+    async def refill_for(self, needed: Mapping[str, int]) -> None:
+        """Refill each bin that cannot supply what is `needed`, unless the arm is at work there."""
+        world, stock = self.world, self.world.stock()
+        low = [part for part in world.bins if stock[part] < min(needed.get(part, 0), world.capacity(part))]
+        for part in sorted(low, key=lambda part: world.bins[part].centre_m[1]):
+            if self.hands.may_reach(*world.bins[part].centre_m[:2]):
+                await self.hands.refill(part)
+        await self.hands.rest()

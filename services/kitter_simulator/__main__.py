@@ -1,0 +1,100 @@
+"""Keep the simulated world in step with the cell's clock, with its devices, its operator and its scorer."""
+
+import asyncio
+import time
+from pathlib import Path
+
+from kitter.errors import BadInput
+from kitter.files.text import read_text, replacing
+from kitter.runtime.clock import Clock
+from kitter.runtime.service import Runtime, run
+from kitter.simulation.operator.hands import Hands
+from kitter.simulation.operator.shift import work_shift
+from kitter.simulation.operator.station import Station
+from kitter.simulation.physics import TICK_S
+from kitter.simulation.scenario import read_scenario
+from kitter.simulation.scorer import Scorer, Tally
+from kitter.simulation.ur import serving
+from kitter.simulation.world import World
+from kitter.v1.simulator_pb2 import GetScoreRequest, GetScoreResponse
+from kitter.v1.simulator_pb2_grpc import SimulatorServiceServicer, add_SimulatorServiceServicer_to_server
+from kitter_simulator.camera import CameraStream
+from kitter_simulator.screen import CellScreen
+
+_BEAT_REAL_S = 0.008
+_MOST_TICKS_A_BEAT = 25
+_BEHIND_FOR_REAL_S = 20.0
+_STUCK_AFTER_S, _STUCK_AFTER_REAL_S = 240.0, 60.0
+"""Added up: the longest step with its deliveries, and an outage of a service."""
+
+
+class Servicer(SimulatorServiceServicer):
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+
+    async def GetScore(self, request: GetScoreRequest, _: object) -> GetScoreResponse:
+        return self._scorer.score()
+
+
+async def main(runtime: Runtime) -> None:
+    if runtime.settings.scenario_file is None:
+        raise BadInput("the simulator needs a scenario; set KITTER_SCENARIO_FILE")
+    scenario, cell, clock = read_scenario(runtime.settings.scenario_file), runtime.cell, runtime.clock
+    score_file = runtime.home.run / "score.json"
+    tally = Tally.model_validate_json(read_text(score_file, max_mb=1)) if score_file.exists() else Tally()
+    scorer = Scorer(scenario, list(cell.places_of("slot")), clock, tally)
+    camera, screen = CameraStream(cell, clock, scenario.seed), CellScreen(runtime)
+    world = World(cell, scenario.seed, clock.now_s(), scorer.placed)
+    hands = Hands(world, clock)
+    async with serving(world.controller, cell.robot.address), asyncio.TaskGroup() as tasks:
+        tasks.create_task(_keep_pace(world, clock, tally))
+        tasks.create_task(camera.run(lambda: world.snapshot(hands.person())))
+        tasks.create_task(work_shift(scenario, Station(world, hands, screen, clock), scorer))
+        tasks.create_task(_follow_log(runtime, scorer))
+        tasks.create_task(_keep_score(tally, score_file))
+        tasks.create_task(_notice_standstill(scorer, screen, clock))
+        await runtime.serve(add_SimulatorServiceServicer_to_server, Servicer(scorer), ready=lambda: camera.live)
+
+
+async def _keep_pace(world: World, clock: Clock, tally: Tally) -> None:
+    """After a stall, catch up in pieces, so that the devices still answer."""
+    behind_real_s = 0.0
+    while True:
+        began_real_s, due = time.monotonic(), int((clock.now_s() - world.time_s) / TICK_S)
+        for _ in range(min(due, _MOST_TICKS_A_BEAT)):
+            world.tick()
+        behind = due > _MOST_TICKS_A_BEAT
+        await asyncio.sleep(0 if behind else _BEAT_REAL_S)
+        behind_real_s = behind_real_s + time.monotonic() - began_real_s if behind else 0.0
+        if behind_real_s > _BEHIND_FOR_REAL_S:
+            tally.failure = f"the simulator cannot keep up with a clock at {clock.rate:g} times real time"
+
+
+async def _follow_log(runtime: Runtime, scorer: Scorer) -> None:
+    async for event in runtime.log.follow(runtime.log.end_at_start):
+        scorer.logged(event)
+
+
+async def _keep_score(tally: Tally, path: Path) -> None:
+    def store(text: str) -> None:
+        with replacing(path) as file:
+            file.write(text.encode())
+
+    stored = ""
+    while True:
+        if (text := tally.model_dump_json()) != stored:
+            await asyncio.to_thread(store, stored := text)
+        await asyncio.sleep(0.25)
+
+
+async def _notice_standstill(scorer: Scorer, screen: CellScreen, clock: Clock) -> None:
+    limit_s = _STUCK_AFTER_S + _STUCK_AFTER_REAL_S * clock.rate
+    while (left_s := scorer.progressed_s + limit_s - clock.now_s()) > 0:
+        await clock.sleep(left_s)
+    if not scorer.finished:
+        message = f"; the last message on the screen was: {screen.last_complaint}" if screen.last_complaint else ""
+        scorer.tally.failure = f"the operator has completed no step for {limit_s:.0f} s of the cell's time{message}"
+
+
+if __name__ == "__main__":
+    run("simulator", main)

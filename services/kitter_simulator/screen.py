@@ -1,0 +1,51 @@
+"""The simulated operator's screen: the same calls that the console makes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import structlog
+
+from kitter.errors import KitterError
+from kitter.runtime.service import Runtime
+from kitter.v1.events_pb2 import OperatorActed
+from kitter.v1.motion_pb2 import GetRobotRequest, ResumeRequest
+from kitter.v1.state_pb2 import ActRequest, GetProgressRequest, Progress, StartUnitRequest
+
+logger = structlog.get_logger()
+
+
+class CellScreen:
+    def __init__(self, runtime: Runtime) -> None:
+        self.last_complaint = ""
+        self._client = runtime.client
+        self._clock = runtime.clock
+
+    async def read(self) -> Progress:
+        while True:
+            with self._shrugging():
+                # Any position makes state answer only once it has drawn its conclusions.
+                return (await self._client.state.GetProgress(GetProgressRequest(after_position=1))).progress
+            await self._clock.sleep(1)
+
+    async def start_unit(self, product: str, operator: str) -> Progress | None:
+        with self._shrugging():
+            return (await self._client.state.StartUnit(StartUnitRequest(product=product, operator=operator))).progress
+        return None
+
+    async def touch(self, acted: OperatorActed) -> None:
+        with self._shrugging():
+            await self._client.state.Act(ActRequest(acted=acted))
+
+    async def resume_robot(self) -> None:
+        with self._shrugging():
+            if hold_id := (await self._client.motion.GetRobot(GetRobotRequest())).hold_id:
+                await self._client.motion.Resume(ResumeRequest(hold_id=hold_id))
+
+    @contextmanager
+    def _shrugging(self) -> Iterator[None]:
+        try:
+            yield
+        except KitterError as error:
+            if str(error) != self.last_complaint:
+                logger.info("the screen shows a message", message=str(error))
+            self.last_complaint = str(error)
