@@ -1,0 +1,16 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """No test sees the developer's own cell."""
+    for name in [name for name in os.environ if name.startswith("KITTER_") and name != "KITTER_NATS_SERVER"]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("KITTER_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"

@@ -1,0 +1,114 @@
+"""A cell in memory: the real `apply` and `decide`, with the camera, the robot and the operator played by the test."""
+
+from collections import Counter
+
+from kitter.progress import State, apply, decide
+from kitter.progress.view import progress_of
+from kitter.progress.words import check_word
+from kitter.recipes.model import Recipe
+from kitter.recipes.wire import to_message
+from kitter.v1 import events_pb2 as pb
+
+SLOTS = ["slot-1", "slot-2", "slot-3"]
+
+
+def recipe_of(*steps, by_operator=(), spare=None):
+    """Each step is (id, parts, after) or (id, parts, after, evidence). The bill lists what they use, and `spare`."""
+    used = sum((Counter(step[1] or {}) for step in steps), Counter(spare))
+    parts = {
+        part: {"name": part, "quantity": count, "supply": "operator" if part in by_operator else "robot"}
+        for part, count in used.items()
+    }
+    written = [
+        {"id": name, "text": name, "parts": uses, "after": after, "evidence": rest[0] if rest else "fixture"}
+        for name, uses, after, *rest in steps
+    ]
+    return Recipe.model_validate({"product": "thing", "parts": parts, "steps": written})
+
+
+class PaperBench:
+    def __init__(self, *, instant_robot=True):
+        self.state = State()
+        self.log = []
+        self.tray = {}
+        self.fixture = Counter()
+        self.bins = {}
+        self.hidden = set()
+        self.instant_robot = instant_robot
+        self.now_s = 100.0
+        self.publish(robot_resumed=pb.RobotResumed(epoch="epoch-1"))
+
+    def start(self, recipe, cups=None, serial="U1", **fields):
+        self.fixture.clear()
+        self.look()
+        sourcing = {
+            name: pb.Sourcing(bin=f"bin-{name}", parts_per_delivery=(cups or {}).get(name, 1))
+            for name in [*(name for name, part in recipe.parts.items() if part.supply == "robot"), *self.tray.values()]
+        }
+        places = {"slots": SLOTS, "fixture": ["fixture"], "bench": self.state.bench, "sourcing": sourcing}
+        self.publish(unit_started=pb.UnitStarted(serial=serial, recipe=to_message(recipe), **places, **fields))
+        return self
+
+    def publish(self, **kind):
+        self._append(pb.Event(**kind))
+        while decision := decide(self.state):
+            self._append(decision)
+        if self.instant_robot and self.state.bench.request_id:
+            self.deliver()
+
+    def _append(self, event):
+        self.now_s += 0.01
+        event.position, event.time_s = len(self.log) + 1, self.now_s
+        event.wall_time.FromSeconds(1_800_000_000 + event.position)
+        self.log.append(event)
+        apply(self.state, event)
+
+    def observed(self):
+        held = {slot: {self.tray[slot]: 1} if slot in self.tray else {} for slot in SLOTS}
+        held |= {"fixture": +self.fixture} | {f"bin-{part}": {part: count} for part, count in self.bins.items()}
+        views = {
+            place: pb.PlaceView() if place in self.hidden else pb.PlaceView(visible=True, counts=counts)
+            for place, counts in held.items()
+        }
+        return pb.Observed(places=views, frame_time_s=self.now_s)
+
+    def look(self):
+        self.publish(observed=self.observed())
+
+    def deliver(self):
+        request = self.state.bench.request
+        if request.purpose == pb.PURPOSE_RETURN:
+            assert self.tray.pop(request.source) == request.part
+        else:
+            assert request.target not in self.tray
+            self.tray[request.target] = request.part
+        released_at_s = self.now_s - 0.005
+        self._append(pb.Event(observed=self.observed()))
+        self.end(pb.OUTCOME_DELIVERED, released_at_s=released_at_s)
+
+    def end(self, outcome, **fields):
+        self.publish(move_ended=pb.MoveEnded(request_id=self.state.bench.request_id, outcome=outcome, **fields))
+
+    def take(self, part):
+        del self.tray[next(slot for slot, held in self.tray.items() if held == part)]
+        self.look()
+
+    def install(self, **parts):
+        self.fixture.update(parts)
+        self.look()
+
+    def say(self, **action):
+        acted = pb.OperatorActed(serial=self.state.unit.serial, **action)
+        check_word(self.state, acted)
+        self.publish(operator_acted=acted)
+
+    def events(self, kind):
+        return [getattr(event, kind) for event in self.log if event.HasField(kind)]
+
+    @property
+    def done(self):
+        return list(self.state.unit.completed) if self.state.unit else "finished"
+
+    @property
+    def withheld(self):
+        return [(each.cause, each.reason.next_step) for each in progress_of(self.state, settled=True).withheld]
