@@ -55,7 +55,7 @@ class Kinematics:
                 wrist_2 = atan2(side * hypot(axis[0], axis[1]), axis[2])
                 wrist_3 = atan2(-side * axis[1], side * axis[0])
                 found += [(base, *planar, wrist_2, wrist_3) for planar in self._planar(flange, base, wrist_2, wrist_3)]
-        return (np.reshape(found, (-1, 6)) + pi) % (2 * pi) - pi
+        return np.reshape((np.array(found) + pi) % (2 * pi) - pi, (-1, 6))
 
     def nearest(self, base_tform_tool: Array, near_rad: ArrayLike) -> Array | None:
         """The joints nearest to `near_rad` that reach a pose, or None if it is out of reach."""

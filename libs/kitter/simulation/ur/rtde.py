@@ -84,7 +84,7 @@ class Connection:
     def _send_outputs(self) -> None:
         if not self._streaming:
             return
-        outputs = self._controller.outputs() | {"timestamp": time.monotonic()}
+        outputs: dict[str, Any] = self._controller.outputs() | {"timestamp": time.monotonic()}
         values: list[Any] = []
         for name, kind in zip(self._output.names, self._output.types, strict=True):
             values.extend(outputs[name] if kind == "VECTOR6D" else [outputs.get(name, 0)])

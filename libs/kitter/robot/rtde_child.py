@@ -1,0 +1,95 @@
+"""The only process that uses ur_rtde, which can block for good, reconnect unasked or crash, and so must be killable.
+
+It reads orders and writes readings as lines of JSON. It only watches until it is told to engage, and when its input
+closes it brakes, ends the controller's script and exits.
+"""
+
+import json
+import os
+import select
+import sys
+import time
+from typing import Any, NoReturn, TextIO
+
+from dashboard_client import DashboardClient
+from rtde_control import RTDEControlInterface
+from rtde_receive import RTDEReceiveInterface
+
+WATCHDOG_S = 0.5
+_CYCLE_S = 0.008
+_BRAKING_M_S2 = 4.0
+_NO_REAL_TIME = -1
+
+
+class Control:
+    """The script on the controller. It exists only with its watchdog armed."""
+
+    def __init__(self, host: str) -> None:
+        self._host = host
+        self._script = RTDEControlInterface(host, rt_priority=_NO_REAL_TIME)
+        if not self._script.setWatchdog(1 / WATCHDOG_S):
+            raise RuntimeError("the controller did not arm its watchdog")
+        self._orders = 0
+        self._operation_before: int | None = None
+
+    def obey(self, order: dict[str, Any]) -> None:
+        if order["do"] == "kick":
+            self._script.kickWatchdog()
+            return
+        self._orders += 1
+        self._operation_before = self._script.getAsyncOperationProgressEx().operationId()
+        if order["do"] == "brake":
+            self._script.stopJ(_BRAKING_M_S2, True)
+        else:
+            move = self._script.moveL_FK if order["straight"] else self._script.moveJ
+            move(order["goal_rad"], order["speed"], order["acceleration"], True)
+
+    def status(self) -> dict[str, Any]:
+        if not self._script.isConnected():
+            raise RuntimeError("the controller closed the connection")
+        progress = self._script.getAsyncOperationProgressEx()
+        busy = progress.isAsyncOperationRunning() or progress.operationId() == self._operation_before
+        return {"engaged": True, "playing": self._script.isProgramRunning(), "orders_done": self._orders - busy}
+
+    def end(self) -> None:
+        self._script.stopJ(_BRAKING_M_S2, True)
+        dashboard = DashboardClient(self._host)  # Unlike the script itself, it can also end a paused one.
+        dashboard.connect()
+        dashboard.stop()
+
+
+def relay(host: str, readings: TextIO) -> NoReturn:
+    state = RTDEReceiveInterface(
+        host, 1 / _CYCLE_S, ["timestamp", "actual_q", "safety_mode"], rt_priority=_NO_REAL_TIME
+    )
+    orders = os.fdopen(sys.stdin.fileno(), "rb", buffering=0)  # A buffer would hide lines from `select`.
+    control: Control | None = None
+    timestamp_s = 0.0
+    while state.isConnected():
+        if select.select([orders], [], [], _CYCLE_S)[0]:
+            if not (line := orders.readline()):
+                if control:
+                    control.end()
+                os._exit(0)  # ur_rtde's destructors would sleep, or block for good.
+            if control is None:  # The first order is to engage.
+                control = Control(host)
+            else:
+                control.obey(json.loads(line))
+        if timestamp_s != (timestamp_s := state.getTimestamp()):  # On a dead link the getters repeat themselves.
+            reading = {"read_s": time.monotonic(), "joints_rad": state.getActualQ(), "safety": state.getSafetyMode()}
+            print(json.dumps(reading | (control.status() if control else {})), file=readings, flush=True)
+    raise RuntimeError("the controller closed the connection")
+
+
+def main(host: str) -> NoReturn:
+    readings = os.fdopen(os.dup(sys.stdout.fileno()), "w")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # ur_rtde prints.
+    try:
+        relay(host, readings)
+    except (RuntimeError, ValueError) as error:
+        print(json.dumps({"error": str(error)}), file=readings, flush=True)
+        os._exit(1)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,1 @@
+"""The sole owner of the arm and the gripper."""
