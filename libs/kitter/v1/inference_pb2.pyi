@@ -21,7 +21,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Query(_message.Message):
-    """A question with one end open."""
+    """A question with one part open."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -29,11 +29,11 @@ class Query(_message.Message):
     CANDIDATES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def triple(self) -> _fact_pb2.Triple:
-        """Exactly one of head and tail is empty; that end is asked for."""
+        """Exactly one of head, relation and tail is empty; that part is asked for."""
 
     @_builtins.property
     def candidates(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The only possible answers, of which one is taken to be right. Empty: any entity."""
+        """The only possible answers, of which one is taken to be right. Empty: any."""
 
     def __init__(
         self,
@@ -59,14 +59,16 @@ class RankRequest(_message.Message):
     FACTS_FIELD_NUMBER: _builtins.int
     TOP_FIELD_NUMBER: _builtins.int
     top: _builtins.int
-    """The most answers for each query; 0 means 10."""
+    """The most answers for each query; 0 means 10, and the limit is 100."""
     @_builtins.property
     def queries(self) -> _containers.RepeatedCompositeFieldContainer[Global___Query]:
         """Answered in order."""
 
     @_builtins.property
     def facts(self) -> _containers.RepeatedCompositeFieldContainer[_fact_pb2.Triple]:
-        """Facts that the model may lack. They may name entities that training never saw."""
+        """Facts that the model may lack. They may name entities that training never saw.
+        One whose relation training never saw is ignored.
+        """
 
     def __init__(
         self,
@@ -93,7 +95,7 @@ class Candidate(_message.Message):
     PROBABILITY_FIELD_NUMBER: _builtins.int
     BECAUSE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """The entity."""
+    """The entity or relation."""
     probability: _builtins.float
     """How likely the link is, from 0 to 1."""
     @_builtins.property
@@ -124,7 +126,7 @@ class Ranking(_message.Message):
     CANDIDATES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
-        """Best first. Links that are already known are left out."""
+        """Best first. Links that are already known, or that break a type rule, are left out."""
 
     def __init__(
         self,
@@ -170,3 +172,93 @@ class RankResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RankResponse: _TypeAlias = RankResponse  # noqa: Y015
+
+@_typing.final
+class JudgeRequest(_message.Message):
+    """A batch of triples to judge, and facts that hold for this batch alone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CLAIMS_FIELD_NUMBER: _builtins.int
+    FACTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def claims(self) -> _containers.RepeatedCompositeFieldContainer[_fact_pb2.Triple]:
+        """Judged in order."""
+
+    @_builtins.property
+    def facts(self) -> _containers.RepeatedCompositeFieldContainer[_fact_pb2.Triple]:
+        """As in RankRequest."""
+
+    def __init__(
+        self,
+        *,
+        claims: _abc.Iterable[_fact_pb2.Triple] | None = ...,
+        facts: _abc.Iterable[_fact_pb2.Triple] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["claims", b"claims", "facts", b"facts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JudgeRequest: _TypeAlias = JudgeRequest  # noqa: Y015
+
+@_typing.final
+class Judgment(_message.Message):
+    """What the model makes of one claim."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROBABILITY_FIELD_NUMBER: _builtins.int
+    HOLDS_FIELD_NUMBER: _builtins.int
+    BECAUSE_FIELD_NUMBER: _builtins.int
+    probability: _builtins.float
+    """That it is true, among claims of which half are: 1 for a known fact, 0 if it breaks a type rule."""
+    holds: _builtins.bool
+    """Whether the probability is at least a half."""
+    @_builtins.property
+    def because(self) -> _containers.RepeatedCompositeFieldContainer[_fact_pb2.Triple]:
+        """The facts that speak most for it, whether or not it holds."""
+
+    def __init__(
+        self,
+        *,
+        probability: _builtins.float = ...,
+        holds: _builtins.bool = ...,
+        because: _abc.Iterable[_fact_pb2.Triple] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["because", b"because", "holds", b"holds", "probability", b"probability"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Judgment: _TypeAlias = Judgment  # noqa: Y015
+
+@_typing.final
+class JudgeResponse(_message.Message):
+    """The judgments of a batch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    JUDGMENTS_FIELD_NUMBER: _builtins.int
+    MODEL_VERSION_FIELD_NUMBER: _builtins.int
+    model_version: _builtins.str
+    """The version on the card of the model that answered."""
+    @_builtins.property
+    def judgments(self) -> _containers.RepeatedCompositeFieldContainer[Global___Judgment]:
+        """One for each claim."""
+
+    def __init__(
+        self,
+        *,
+        judgments: _abc.Iterable[Global___Judgment] | None = ...,
+        model_version: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["judgments", b"judgments", "model_version", b"model_version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JudgeResponse: _TypeAlias = JudgeResponse  # noqa: Y015

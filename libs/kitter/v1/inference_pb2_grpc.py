@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class InferenceServiceStub:
-    """Ranks and explains links with an ONNX model.
+    """Ranks, judges and explains links with an ONNX model. A call takes at most 200 queries or claims.
     """
 
     def __init__(self, channel):
@@ -40,14 +40,26 @@ class InferenceServiceStub:
                 request_serializer=kitter_dot_v1_dot_inference__pb2.RankRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_inference__pb2.RankResponse.FromString,
                 _registered_method=True)
+        self.Judge = channel.unary_unary(
+                '/kitter.v1.InferenceService/Judge',
+                request_serializer=kitter_dot_v1_dot_inference__pb2.JudgeRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_inference__pb2.JudgeResponse.FromString,
+                _registered_method=True)
 
 
 class InferenceServiceServicer:
-    """Ranks and explains links with an ONNX model.
+    """Ranks, judges and explains links with an ONNX model. A call takes at most 200 queries or claims.
     """
 
     def Rank(self, request, context):
         """Ranks the answers to a batch of queries. INVALID_ARGUMENT names a query that cannot be asked.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Judge(self, request, context):
+        """Judges whether each of a batch of triples is true. INVALID_ARGUMENT names a claim that cannot be judged.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -61,6 +73,11 @@ def add_InferenceServiceServicer_to_server(servicer, server):
                     request_deserializer=kitter_dot_v1_dot_inference__pb2.RankRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_inference__pb2.RankResponse.SerializeToString,
             ),
+            'Judge': grpc.unary_unary_rpc_method_handler(
+                    servicer.Judge,
+                    request_deserializer=kitter_dot_v1_dot_inference__pb2.JudgeRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_inference__pb2.JudgeResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'kitter.v1.InferenceService', rpc_method_handlers)
@@ -70,7 +87,7 @@ def add_InferenceServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class InferenceService:
-    """Ranks and explains links with an ONNX model.
+    """Ranks, judges and explains links with an ONNX model. A call takes at most 200 queries or claims.
     """
 
     @staticmethod
@@ -90,6 +107,33 @@ class InferenceService:
             '/kitter.v1.InferenceService/Rank',
             kitter_dot_v1_dot_inference__pb2.RankRequest.SerializeToString,
             kitter_dot_v1_dot_inference__pb2.RankResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Judge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.InferenceService/Judge',
+            kitter_dot_v1_dot_inference__pb2.JudgeRequest.SerializeToString,
+            kitter_dot_v1_dot_inference__pb2.JudgeResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class InferenceServiceStub:
-    """Ranks and explains links with an ONNX model."""
+    """Ranks, judges and explains links with an ONNX model. A call takes at most 200 queries or claims."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -35,17 +35,21 @@ class InferenceServiceStub:
     def __new__(cls, channel: _aio.Channel) -> InferenceServiceAsyncStub: ...
     Rank: _grpc.UnaryUnaryMultiCallable[_inference_pb2.RankRequest, _inference_pb2.RankResponse]
     """Ranks the answers to a batch of queries. INVALID_ARGUMENT names a query that cannot be asked."""
+    Judge: _grpc.UnaryUnaryMultiCallable[_inference_pb2.JudgeRequest, _inference_pb2.JudgeResponse]
+    """Judges whether each of a batch of triples is true. INVALID_ARGUMENT names a claim that cannot be judged."""
 
 @_typing.type_check_only
 class InferenceServiceAsyncStub(InferenceServiceStub):
-    """Ranks and explains links with an ONNX model."""
+    """Ranks, judges and explains links with an ONNX model. A call takes at most 200 queries or claims."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Rank: _aio.UnaryUnaryMultiCallable[_inference_pb2.RankRequest, _inference_pb2.RankResponse]  # type: ignore[assignment]
     """Ranks the answers to a batch of queries. INVALID_ARGUMENT names a query that cannot be asked."""
+    Judge: _aio.UnaryUnaryMultiCallable[_inference_pb2.JudgeRequest, _inference_pb2.JudgeResponse]  # type: ignore[assignment]
+    """Judges whether each of a batch of triples is true. INVALID_ARGUMENT names a claim that cannot be judged."""
 
 class InferenceServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Ranks and explains links with an ONNX model."""
+    """Ranks, judges and explains links with an ONNX model. A call takes at most 200 queries or claims."""
 
     @_abc_1.abstractmethod
     def Rank(
@@ -54,5 +58,13 @@ class InferenceServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_inference_pb2.RankResponse, _abc.Awaitable[_inference_pb2.RankResponse]]:
         """Ranks the answers to a batch of queries. INVALID_ARGUMENT names a query that cannot be asked."""
+
+    @_abc_1.abstractmethod
+    def Judge(
+        self,
+        request: _inference_pb2.JudgeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_inference_pb2.JudgeResponse, _abc.Awaitable[_inference_pb2.JudgeResponse]]:
+        """Judges whether each of a batch of triples is true. INVALID_ARGUMENT names a claim that cannot be judged."""
 
 def add_InferenceServiceServicer_to_server(servicer: InferenceServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,0 +1,1 @@
+"""Link prediction. `model.LinkModel` serves without torch; `training.train` makes a model."""

@@ -1,0 +1,1 @@
+"""The inference service: ranks, judges and explains links."""
