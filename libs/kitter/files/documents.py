@@ -1,6 +1,7 @@
 """Read YAML into a checked model, with the line of every fault, and write it back."""
 
 import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, events, nodes
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.representer import SafeRepresenter
 
 from kitter.errors import BadInput, unknown_name
 from kitter.files.text import read_text
@@ -101,7 +103,10 @@ class YamlFile:
 
 
 # Keys for which "no value" has one plain meaning: the same as leaving the key out.
-_OMISSIBLE = {"after", "evidence", "family", "mass_g", "operation", "precautions", "size_mm", "tools"}
+_OMISSIBLE = {
+    *("after", "evidence", "family", "grip", "mass_g", "materials", "number", "operation", "picture"),
+    *("precautions", "seconds", "shape", "size_mm", "standards", "tools"),
+}
 
 
 def _is_null(node: nodes.Node) -> bool:
@@ -127,9 +132,19 @@ def _at(keys: Sequence[str | int], cause: str) -> str:
     return f"{place.removeprefix('.')}: {cause}" if place else cause
 
 
+class _Representer(SafeRepresenter):
+    def represent_text(self, text: str) -> nodes.ScalarNode:
+        number_in_1_2 = re.fullmatch(r"[-+]?\d[\d_]*|0o[0-7]+", text)  # Such as 08, which 1.1 reads as text.
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style="'" if number_in_1_2 else None)
+
+
+_Representer.add_representer(str, _Representer.represent_text)
+
+
 def to_yaml(document: BaseModel) -> str:
     """Write `document` without its defaults, quoted so that YAML 1.1 and 1.2 read it alike."""
     writer = YAML(typ="safe", pure=True)
+    writer.Representer = _Representer
     writer.version = (1, 1)
     writer.width = 1000
     writer.allow_unicode = True

@@ -1,9 +1,18 @@
 """A recipe as people write it."""
 
 from collections import Counter
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from kitter.files.documents import Document
 
@@ -38,6 +47,23 @@ class Part(Document):
     """Length, width and height as it lies in its bin. The gripper closes across the width."""
     mass_g: PositiveFloat | None = None
     fragile: bool = False
+    number: Name | None = None
+    amount: Name | None = None
+    """How much one of it is, for what is measured and not counted: `0.4 m`."""
+    shape: Name | None = None
+    grip: Name | None = None
+    variants: tuple[Name, ...] = ()
+    """The builds of its bill that need it. Empty: all."""
+    sources: tuple[Text, ...] = ()
+
+
+class Sentence(Document):
+    """A sentence of the document that a step was imported from."""
+
+    text: Text
+    source: Text
+    names: tuple[Name, ...] = ()
+    """The step's part ids, tools and materials that it is the evidence for."""
 
 
 class Step(Document):
@@ -46,11 +72,34 @@ class Step(Document):
     after: tuple[Name, ...] = ()
     parts: dict[Name, Count] | None = None
     """None: unknown, to be predicted. Empty: it uses none."""
+    works_on: tuple[Name, ...] = Field(default=(), exclude=True)
+    """Parts that it handles, but that an earlier step took. A file lists them under `parts`, with a count of 0."""
     tools: tuple[Name, ...] = ()
+    materials: tuple[Name, ...] = ()
     operation: Name | None = None
     evidence: Annotated[Evidence | None, BeforeValidator(_lower)] = None
     """None: the tray if the robot brings any of its parts, else a touch."""
+    standards: tuple[Text, ...] = ()
     precautions: tuple[Text, ...] = ()
+    seconds: NonNegativeFloat | None = None
+    picture: Text | None = None
+    """A path from the recipe's file, or a URL."""
+    sentences: tuple[Sentence, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _set_zeros_apart(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict) or not isinstance(parts := fields.get("parts"), dict):
+            return fields
+        taken = {part: count for part, count in parts.items() if count not in (0, "0")}
+        return {"works_on": [part for part in parts if part not in taken], **fields, "parts": taken}
+
+    @model_serializer(mode="wrap")
+    def _write_zeros(self, serialize: SerializerFunctionWrapHandler) -> Any:
+        fields = serialize(self)
+        if fields.get("parts") is not None:
+            fields["parts"] |= {part: 0 for part in self.works_on if part not in fields["parts"]}
+        return fields
 
 
 class Recipe(Document):
@@ -58,6 +107,9 @@ class Recipe(Document):
     product: Name
     family: Name | None = None
     parts: Annotated[dict[Name, Part], Field(max_length=MAX_PARTS)]
+    tools: tuple[Name, ...] = ()
+    """To have on the bench, though no step names them. Likewise `materials`."""
+    materials: tuple[Name, ...] = ()
     steps: Annotated[tuple[Step, ...], Field(max_length=MAX_STEPS)]
 
     def parts_used(self) -> Counter[str]:

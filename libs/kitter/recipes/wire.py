@@ -37,11 +37,12 @@ def to_message(recipe: Recipe) -> pb.Recipe:
             parts=part_counts(step.parts or {}),
             parts_unknown=step.parts is None,
             evidence=_EVIDENCE[step.evidence],
+            works_on=step.works_on,
             **step.model_dump(exclude={"parts", "evidence"}),
         )
         for step in recipe.steps
     ]
-    return pb.Recipe(product=recipe.product, family=recipe.family or "", parts=parts, steps=steps)
+    return pb.Recipe(parts=parts, steps=steps, **recipe.model_dump(exclude={"format", "parts", "steps"}))
 
 
 def from_message(message: pb.Recipe) -> Recipe:
@@ -56,6 +57,12 @@ def from_message(message: pb.Recipe) -> Recipe:
             "size_mm": tuple(part.size_mm) or None,
             "mass_g": part.mass_g if part.HasField("mass_g") else None,
             "fragile": part.fragile,
+            "number": part.number or None,
+            "amount": part.amount or None,
+            "shape": part.shape or None,
+            "grip": part.grip or None,
+            "variants": tuple(part.variants),
+            "sources": tuple(part.sources),
         }
         for part in message.parts
     }
@@ -69,12 +76,19 @@ def from_message(message: pb.Recipe) -> Recipe:
             "operation": step.operation or None,
             "evidence": _EVIDENCE_NAMES.get(step.evidence, "unknown"),
             "precautions": tuple(step.precautions),
+            "works_on": tuple(step.works_on),
+            "materials": tuple(step.materials),
+            "standards": tuple(step.standards),
+            "seconds": step.seconds if step.HasField("seconds") else None,
+            "picture": step.picture or None,
+            "sentences": [{"text": s.text, "source": s.source, "names": tuple(s.names)} for s in step.sentences],
         }
         for step in message.steps
     ]
+    bench = {"tools": tuple(message.tools), "materials": tuple(message.materials)}
     try:
         return Recipe.model_validate(
-            {"product": message.product, "family": message.family or None, "parts": parts, "steps": steps}
+            {"product": message.product, "family": message.family or None, "parts": parts, "steps": steps, **bench}
         )
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())

@@ -84,6 +84,12 @@ class Part(_message.Message):
     SIZE_MM_FIELD_NUMBER: _builtins.int
     MASS_G_FIELD_NUMBER: _builtins.int
     FRAGILE_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    SHAPE_FIELD_NUMBER: _builtins.int
+    GRIP_FIELD_NUMBER: _builtins.int
+    VARIANTS_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The key that steps, bins and the detector know it by."""
     name: _builtins.str
@@ -96,9 +102,25 @@ class Part(_message.Message):
     """Its mass, if known."""
     fragile: _builtins.bool
     """Whether a firm grip could damage it."""
+    number: _builtins.str
+    """Its part number; may be empty."""
+    amount: _builtins.str
+    """How much one of it is, for what is measured and not counted, such as "0.4 m"; may be empty."""
+    shape: _builtins.str
+    """Its form in a word, such as "cylinder"; may be empty."""
+    grip: _builtins.str
+    """How it is best held, in a word, such as "pinch"; may be empty."""
     @_builtins.property
     def size_mm(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """Length, width and height as it lies in its bin; empty if unknown. The gripper closes across the width."""
+
+    @_builtins.property
+    def variants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The builds of its bill that need it; empty if all do."""
+
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The lines of the documents that list it, such as "bom.csv:12"."""
 
     def __init__(
         self,
@@ -110,16 +132,54 @@ class Part(_message.Message):
         size_mm: _abc.Iterable[_builtins.float] | None = ...,
         mass_g: _builtins.float | None = ...,
         fragile: _builtins.bool = ...,
+        number: _builtins.str = ...,
+        amount: _builtins.str = ...,
+        shape: _builtins.str = ...,
+        grip: _builtins.str = ...,
+        variants: _abc.Iterable[_builtins.str] | None = ...,
+        sources: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mass_g", b"_mass_g", "mass_g", b"mass_g"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mass_g", b"_mass_g", "fragile", b"fragile", "id", b"id", "mass_g", b"mass_g", "name", b"name", "quantity", b"quantity", "size_mm", b"size_mm", "supply", b"supply"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mass_g", b"_mass_g", "amount", b"amount", "fragile", b"fragile", "grip", b"grip", "id", b"id", "mass_g", b"mass_g", "name", b"name", "number", b"number", "quantity", b"quantity", "shape", b"shape", "size_mm", b"size_mm", "sources", b"sources", "supply", b"supply", "variants", b"variants"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mass_g: _TypeAlias = _typing.Literal["mass_g"]  # noqa: Y015
     _WhichOneofArgType__mass_g: _TypeAlias = _typing.Literal["_mass_g", b"_mass_g"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__mass_g) -> _WhichOneofReturnType__mass_g | None: ...
 
 Global___Part: _TypeAlias = Part  # noqa: Y015
+
+@_typing.final
+class Sentence(_message.Message):
+    """A sentence of the document that a step was imported from."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """As the document has it."""
+    source: _builtins.str
+    """The file and its line, page or paragraph."""
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The part ids, tools and materials of the step that this sentence is the evidence for."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        source: _builtins.str = ...,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["names", b"names", "source", b"source", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Sentence: _TypeAlias = Sentence  # noqa: Y015
 
 @_typing.final
 class PartCount(_message.Message):
@@ -162,6 +222,12 @@ class Step(_message.Message):
     OPERATION_FIELD_NUMBER: _builtins.int
     EVIDENCE_FIELD_NUMBER: _builtins.int
     PRECAUTIONS_FIELD_NUMBER: _builtins.int
+    WORKS_ON_FIELD_NUMBER: _builtins.int
+    MATERIALS_FIELD_NUMBER: _builtins.int
+    STANDARDS_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    PICTURE_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique in its recipe."""
     text: _builtins.str
@@ -172,6 +238,10 @@ class Step(_message.Message):
     """The kind of work, such as "insert"; may be empty."""
     evidence: Global___Evidence.ValueType
     """What shows that it is complete. Unspecified: the tray if the robot brings any of its parts, else a touch."""
+    seconds: _builtins.float
+    """How long it takes, if known."""
+    picture: _builtins.str
+    """A picture of it: a path from the recipe's file, or a URL; may be empty."""
     @_builtins.property
     def after(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The steps that must be complete first."""
@@ -188,6 +258,22 @@ class Step(_message.Message):
     def precautions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Warnings shown with the instruction."""
 
+    @_builtins.property
+    def works_on(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Parts that it handles, but that an earlier step took."""
+
+    @_builtins.property
+    def materials(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The auxiliary materials that it uses, such as grease."""
+
+    @_builtins.property
+    def standards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What its result must meet, in words, such as a torque."""
+
+    @_builtins.property
+    def sentences(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sentence]:
+        """What its document says."""
+
     def __init__(
         self,
         *,
@@ -200,12 +286,20 @@ class Step(_message.Message):
         operation: _builtins.str = ...,
         evidence: Global___Evidence.ValueType = ...,
         precautions: _abc.Iterable[_builtins.str] | None = ...,
+        works_on: _abc.Iterable[_builtins.str] | None = ...,
+        materials: _abc.Iterable[_builtins.str] | None = ...,
+        standards: _abc.Iterable[_builtins.str] | None = ...,
+        seconds: _builtins.float | None = ...,
+        picture: _builtins.str = ...,
+        sentences: _abc.Iterable[Global___Sentence] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "seconds", b"seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "evidence", b"evidence", "id", b"id", "operation", b"operation", "parts", b"parts", "parts_unknown", b"parts_unknown", "precautions", b"precautions", "text", b"text", "tools", b"tools"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "after", b"after", "evidence", b"evidence", "id", b"id", "materials", b"materials", "operation", b"operation", "parts", b"parts", "parts_unknown", b"parts_unknown", "picture", b"picture", "precautions", b"precautions", "seconds", b"seconds", "sentences", b"sentences", "standards", b"standards", "text", b"text", "tools", b"tools", "works_on", b"works_on"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
+    _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seconds) -> _WhichOneofReturnType__seconds | None: ...
 
 Global___Step: _TypeAlias = Step  # noqa: Y015
 
@@ -220,6 +314,8 @@ class Recipe(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     PARTS_FIELD_NUMBER: _builtins.int
     STEPS_FIELD_NUMBER: _builtins.int
+    TOOLS_FIELD_NUMBER: _builtins.int
+    MATERIALS_FIELD_NUMBER: _builtins.int
     product: _builtins.str
     """The product's id."""
     family: _builtins.str
@@ -234,6 +330,14 @@ class Recipe(_message.Message):
     def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Step]:
         """In the order written, which breaks ties when nothing else does."""
 
+    @_builtins.property
+    def tools(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Tools to have on the bench that no step names."""
+
+    @_builtins.property
+    def materials(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Auxiliary materials to have on the bench that no step names."""
+
     def __init__(
         self,
         *,
@@ -242,10 +346,12 @@ class Recipe(_message.Message):
         version: _builtins.int = ...,
         parts: _abc.Iterable[Global___Part] | None = ...,
         steps: _abc.Iterable[Global___Step] | None = ...,
+        tools: _abc.Iterable[_builtins.str] | None = ...,
+        materials: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["family", b"family", "parts", b"parts", "product", b"product", "steps", b"steps", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["family", b"family", "materials", b"materials", "parts", b"parts", "product", b"product", "steps", b"steps", "tools", b"tools", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
