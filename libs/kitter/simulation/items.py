@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kitter.cell.places import Size3
+from kitter.cell.places import Size3, Vector3
 from kitter.example import all_parts
 
 Array = NDArray[np.float64]
@@ -43,6 +43,12 @@ class Shape(NamedTuple):
 class Item:
     shape: Shape
     base_tform_item: Array
+
+    @property
+    def centre_m(self) -> Vector3:
+        """The middle of its body."""
+        x_m, y_m, z_m, _ = (self.base_tform_item @ (0, 0, self.shape.size_m[2] / 2, 1)).tolist()
+        return x_m, y_m, z_m
 
 
 def part_mass_kg(part: str) -> float:

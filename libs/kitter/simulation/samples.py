@@ -81,9 +81,7 @@ def _sample(cell: Cell, studio: Studio, sensor: Sensor, random: np.random.Genera
         for pixels in (shown, studio.label(bare))
     )
     labels = [
-        Label(
-            item.shape, name, (*item.base_tform_item[:2, 3].tolist(), item.shape.size_m[2] / 2), yaw_rad, seen / whole
-        )
+        Label(item.shape, name, item.centre_m, yaw_rad, seen / whole)
         for (name, item, yaw_rad), seen, whole in zip(lying, seen_px.tolist(), whole_px.tolist(), strict=False)
     ]
     return Sample(

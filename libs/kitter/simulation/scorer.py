@@ -105,7 +105,7 @@ class Scorer:
                 request.starts += 1
                 self.tally.repeated_deliveries += request.starts == 2
             case "move_ended" if request := self._requests.get(event.move_ended.request_id):
-                outcome = event.move_ended.outcome
+                outcome, self._moving = event.move_ended.outcome, None
                 self._mishap |= outcome in (events.OUTCOME_FAILED, events.OUTCOME_UNKNOWN)
                 if (
                     outcome == events.OUTCOME_DELIVERED
@@ -118,7 +118,7 @@ class Scorer:
 
     def placed(self, placement: Placement) -> None:
         request = self._moving
-        if request and placement.place == request.asked.target:
+        if request and placement.place in (request.asked.target, *self._slots):
             request.placements += 1
             self.tally.repeated_deliveries += request.placements == 2 and request.starts == 1
         if placement.place in self._slots:

@@ -36,7 +36,7 @@ def _casing(capsule: Capsule) -> Look:
     match capsule.name:
         case "base":
             look = [(_JOINT, lathe((0.078, 0), (0.078, 0.01), (radius - 0.004, 0.022), points=_POINTS))]
-            look += _drum(radius - 0.005, 0.02, length + 0.012, (1,))
+            look += _drum(radius - 0.004, 0.02, length + 0.06, (1,))
         case "upper-arm" | "forearm":
             look = [(_TUBE, ring(radius - 0.003, 0, 0, length, _POINTS))]
             for near, far, seam in ((0, 0.085, 0.085), (length - 0.085, length, length - 0.089)):
@@ -50,10 +50,16 @@ def _casing(capsule: Capsule) -> Look:
             return [(_BLACK, slab(0.036, length + 0.036, -0.018, radius, 0.008).at(0, 0, capsule.start_m[2]))]
         case "left-finger" | "right-finger":
             return []
-        case "wrist-3":
-            look = _drum(radius, -0.55 * radius, length + 0.008, (-1,))
+        case "shoulder":
+            look = _drum(radius - 0.001, 0, length + 0.7 * radius, (1,))
+        case "elbow":
+            look = _drum(radius, -0.7 * radius, length + 0.045, (-1, 1))
+        case "wrist-1":
+            look = _drum(radius, -0.65 * radius, length, (-1,))
+        case "wrist-2":
+            look = _drum(radius + 0.001, -0.65 * radius, length, (-1,))
         case _:
-            look = _drum(radius, -0.55 * radius, length + 0.55 * radius, (-1, 1))
+            look = _drum(radius + 0.002, -0.65 * radius, length + 0.008, (-1,))
     return [(colour, mesh.along(span).at(*capsule.start_m)) for colour, mesh in look]
 
 

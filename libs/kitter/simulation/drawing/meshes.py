@@ -46,7 +46,8 @@ def rounded_rectangle(length: float, width: float, radius: float) -> Array:
     angles = (np.arange(4)[:, None] + np.linspace(0, 1, 4)).ravel() * np.pi / 2
     signs = np.repeat([(1, 1), (-1, 1), (-1, -1), (1, -1)], 4, axis=0)
     corners: Array = signs * np.array([length / 2 - radius, width / 2 - radius])
-    return corners + radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    corners += radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return corners
 
 
 def skin(loops: Sequence[tuple[Array, float]]) -> Mesh:

@@ -23,13 +23,13 @@ def person_looks() -> dict[str, Look]:
     for y_m, tip_x_m in ((-0.028, -0.018), (-0.009, -0.026), (0.01, -0.021), (0.028, -0.006)):
         knuckle = (tip_x_m + 0.02, y_m, 0.034)
         hand += [rod((0.04, y_m, 0.038), knuckle, 0.0095), rod(knuckle, (tip_x_m, y_m, 0.01), 0.009)]
-    left_elbow, left_wrist = (0.05, -0.26, 0.18), (-0.06, -0.25, 0.03)
+    left_elbow, left_wrist = (0.03, -0.235, 0.17), (-0.02, -0.24, -0.08)
     body = [
         (JACKET, rod((0, 0, 0.04), (0, 0, 0.34), 0.175, 32).scaled((0.64, 1, 1))),
         (JACKET, rod(_SHOULDER_M * (1, -1, 1), _SHOULDER_M, 0.056, 24)),
         (JACKET, rod(_SHOULDER_M * (1, -1, 1), left_elbow, 0.046, 24)),
         (JACKET, rod(left_elbow, left_wrist, 0.038, 24)),
-        (GLOVE, rod(left_wrist, (-0.11, -0.24, -0.01), 0.032, 16)),
+        (GLOVE, rod(left_wrist, (-0.035, -0.235, -0.16), 0.032, 16)),
         (_SKIN, rod((0, 0, 0.5), (-0.015, 0, 0.58), 0.044, 16)),
         (_SKIN, rod((-0.025, 0, 0.635), (-0.03, 0, 0.665), 0.086, 32)),
         ((0.24, 0.17, 0.13), rod((-0.012, 0, 0.672), (-0.024, 0, 0.685), 0.088, 32)),
@@ -39,7 +39,7 @@ def person_looks() -> dict[str, Look]:
 
 
 def placed_person(person: Person) -> tuple[dict[str, Array], list[tuple[Array, Array, float]]]:
-    """The pose of each look, and the right sleeve as two lines with their radii. The sleeve stretches for a long reach."""
+    """The pose of each look, and the right sleeve as two lines with their radii. It stretches for a long reach."""
     body = level_pose(_BODY_X_M, person.stance_y_m)
     shoulder_m, hand_m = body[:3, 3] + _SHOULDER_M, np.array(person.hand_m)
     slack_m = max(0.0, 0.75 - float(np.linalg.norm(shoulder_m - hand_m)))

@@ -77,10 +77,10 @@ class Studio:
         self._gl.free()
 
     def draw(self, snapshot: Snapshot, light: Light) -> Image:
-        """RGB, (height, width, 3). Black where there is nothing."""
-        lamp = self._scene.lights[1]
+        """RGB, (height, width, 3)."""
+        headlight, lamp = self._scene.lights[:2]
         lamp.dir = np.array(light.direction) / np.linalg.norm(light.direction)
-        lamp.diffuse, lamp.ambient = [0.42 * light.brightness] * 3, [0.36 * light.brightness] * 3
+        lamp.diffuse, headlight.ambient = [0.42 * light.brightness] * 3, [0.36 * light.brightness] * 3
         return self._render(snapshot, labels=False)
 
     def label(self, snapshot: Snapshot) -> NDArray[np.int32]:
@@ -149,11 +149,11 @@ def _stage(camera: Camera, shadows: bool) -> Any:
     spec = mujoco.MjSpec()
     spec.visual.global_.offwidth, spec.visual.global_.offheight = camera.size_px
     spec.visual.quality.offsamples = 0  # Multisampling takes four times as long, and would blend the labels.
-    spec.visual.quality.shadowsize = 8192 if shadows else 0
+    spec.visual.quality.shadowsize = 4096 if shadows else 0
     spec.stat.extent, spec.stat.center = 1.4, (0.6, 0, 0)
     spec.visual.map.znear, spec.visual.map.zfar = 0.2, 6
     headlight = spec.visual.headlight
-    headlight.ambient, headlight.diffuse, headlight.specular = [0.0] * 3, [0.28] * 3, [0.1] * 3
+    headlight.diffuse, headlight.specular = [0.28] * 3, [0.1] * 3
     spec.worldbody.add_light(type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL, pos=(1.1, -0.7, 2), specular=[0.4] * 3)
     # OpenGL's camera looks along -z with y up, which is OpenCV's turned about x.
     turn = Rotation.from_quat(camera.base_tform_camera.quaternion_xyzw) * Rotation.from_euler("x", np.pi)

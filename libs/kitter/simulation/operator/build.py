@@ -91,9 +91,7 @@ class Build:
                 for body, slot in station.world.in_tray().items()
                 if (item := station.world.item(body)).shape.part in missing and slot != request.source
             }
-            body = next(
-                (b for b, item in in_tray.items() if station.hands.may_reach(*item.base_tform_item[:2, 3])), None
-            )
+            body = next((b for b, item in in_tray.items() if station.hands.may_reach(*item.centre_m[:2])), None)
             if body is not None:
                 if await station.hands.take(body):
                     self._at_hand[in_tray[body].shape.part] += station.world.parts_in_one(in_tray[body].shape.part)

@@ -88,5 +88,5 @@ class Hands:
 
 
 def _above(item: Item) -> Vector3:
-    x_m, y_m, z_m = item.base_tform_item[:3, 3].tolist()
-    return x_m, y_m, z_m + item.shape.size_m[2] - 0.005
+    x_m, y_m, z_m = item.centre_m
+    return x_m, y_m, z_m + item.shape.size_m[2] / 2 - 0.005
