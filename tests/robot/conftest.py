@@ -80,11 +80,11 @@ class Rig:
     async def carry(self, **changes):
         return await self.outcome(await self.request(**changes))
 
-    async def under_way(self):
+    async def under_way(self, speed_share=0.08):
         """A request whose arm has just set off, so slowly that it has seconds to go."""
         task = type(TASK)()
         task.CopyFrom(TASK)
-        task.actions[0].speed_share = 0.08
+        task.actions[0].speed_share = speed_share
         request = await self.request(task=task)
         await self.until(lambda: self.logged("move_started") and self.controller.moving)
         return request

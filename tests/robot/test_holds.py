@@ -10,6 +10,7 @@ import pytest
 from kitter.errors import Refused
 from kitter.launch.running import find_running
 from kitter.simulation.ur.controller import Program
+from kitter.simulation.ur.rtde import Connection
 from kitter.v1 import events_pb2 as pb
 from kitter.v1.motion_pb2 import StopRequest
 
@@ -83,7 +84,13 @@ async def test_an_arm_off_its_path(rig):
     assert not (await rig.status()).epoch
 
 
-async def test_lost_link(rig):
+async def test_a_link_that_goes_silent(rig, monkeypatch):
+    request = await rig.under_way(speed_share=0.02)
+    monkeypatch.setattr(Connection, "_send", lambda *_: None)
+    await assert_held(rig, request, pb.OUTCOME_FAILED, pb.FAULT_LINK_LOST)
+
+
+async def test_a_controller_that_drops_every_connection(rig):
     request = await rig.under_way()
     await rig.ports.aclose()
     await assert_held(rig, request, pb.OUTCOME_FAILED, pb.FAULT_LINK_LOST)
@@ -98,6 +105,13 @@ async def test_kill_9_leaves_the_arm_to_the_watchdog_and_every_request_with_one_
     await assert_held(rig, request, pb.OUTCOME_UNKNOWN, pb.FAULT_STARTED)
     assert (await rig.outcome(waiting)).outcome == pb.OUTCOME_REFUSED
     await assert_resumes_afresh(rig, request)
+
+
+async def test_a_request_that_a_new_unit_carried_over_is_ended_after_a_restart(rig):
+    request = await rig.under_way()
+    await rig.runtime.log.publish(pb.Event(unit_started=pb.UnitStarted(bench=pb.Bench(request_id=request.id))))
+    os.kill(motion_pid(rig), signal.SIGKILL)
+    await assert_held(rig, request, pb.OUTCOME_UNKNOWN, pb.FAULT_STARTED)
 
 
 async def test_a_frozen_service_stops_kicking_the_watchdog(rig):

@@ -67,13 +67,13 @@ class Delivery:
             raise
 
     async def _pick_up(self) -> None:
-        for tries_left in reversed(range(GRASP_TRIES)):
+        for _ in range(GRASP_TRIES - 1):
             try:
                 return await self._perform(self._take)
             except MoveFailed as failure:
-                if failure.fault != events.FAULT_GRASP_MISSED or not tries_left:
+                if failure.fault != events.FAULT_GRASP_MISSED:
                     raise
-        return None
+        return await self._perform(self._take)
 
     async def _put_back(self, failure: MoveFailed) -> None:
         try:

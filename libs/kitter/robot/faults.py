@@ -4,17 +4,15 @@ from kitter.errors import KitterError
 from kitter.v1.events_pb2 import Fault
 
 
-class MoveFailed(KitterError):
+class RobotError(KitterError):
+    def __init__(self, fault: Fault.ValueType, detail: str) -> None:
+        super().__init__(detail)
+        self.fault = fault
+
+
+class MoveFailed(RobotError):
     """A request cannot be carried out. The robot itself is sound."""
 
-    def __init__(self, fault: Fault.ValueType, detail: str) -> None:
-        super().__init__(detail)
-        self.fault = fault
 
-
-class Halted(KitterError):
+class Halted(RobotError):
     """The robot must not move until a person resumes it."""
-
-    def __init__(self, fault: Fault.ValueType, detail: str) -> None:
-        super().__init__(detail)
-        self.fault = fault

@@ -4,6 +4,7 @@ It reads orders and writes readings as lines of JSON. It only watches until it i
 closes it brakes, ends the controller's script and exits.
 """
 
+import ctypes
 import json
 import os
 import select
@@ -19,6 +20,7 @@ WATCHDOG_S = 0.5
 _CYCLE_S = 0.008
 _BRAKING_M_S2 = 4.0
 _NO_REAL_TIME = -1
+_PR_SET_TIMERSLACK = 29
 
 
 class Control:
@@ -84,6 +86,8 @@ def relay(host: str, readings: TextIO) -> NoReturn:
 def main(host: str) -> NoReturn:
     readings = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # ur_rtde prints.
+    # Its threads poll every 0.1 ms, which takes an eighth of a core. A millisecond is ample at 125 Hz.
+    ctypes.CDLL(None).prctl(_PR_SET_TIMERSLACK, ctypes.c_ulong(1_000_000))
     try:
         relay(host, readings)
     except (RuntimeError, ValueError) as error:

@@ -11,7 +11,7 @@ from kitter.errors import Refused
 from kitter.robot.admission import admit
 from kitter.robot.delivery import Delivery
 from kitter.robot.driver import Driver
-from kitter.robot.faults import Halted, MoveFailed
+from kitter.robot.faults import Halted, MoveFailed, RobotError
 from kitter.robot.gripper import Gripper
 from kitter.robot.link import open_link
 from kitter.robot.mover import Mover
@@ -119,7 +119,7 @@ class Station:
     async def _take_control(self, hold_id: str) -> Mover:
         with suppress(TimeoutError):
             async with asyncio.timeout(_LINK_WITHIN_S):
-                while self._driver is None or self._request.id:  # noqa: ASYNC110
+                while self._driver is None or self._request.id:  # noqa: ASYNC110  Either ends within moments.
                     await asyncio.sleep(0.02)
         if (driver := self._driver) is None:
             raise Refused(self._link_problem)
@@ -162,7 +162,7 @@ class Station:
             await self._post(Event(move_started=events.MoveStarted(request_id=event.id)))
             ended.outcome = events.OUTCOME_FAILED
             await delivery.perform()
-        except (MoveFailed, Halted) as failure:
+        except RobotError as failure:
             ended.fault, ended.detail = failure.fault, str(failure)
             if isinstance(failure, Halted):
                 self._hold_unless_held(failure, epoch)

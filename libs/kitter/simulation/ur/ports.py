@@ -18,7 +18,7 @@ _WATCHDOG_TICK_S = 0.05
 
 @asynccontextmanager
 async def serving(controller: Controller, host: str) -> AsyncIterator[None]:
-    """Listen on `host`. Leaving drops every connection, as a pulled cable would in the end."""
+    """Listen on `host`. Leaving switches the controller off: its program ends and every connection drops."""
     owners: dict[str, Connection] = {}
     handlers: dict[int, Handler] = {
         29999: partial(_dashboard, controller),
