@@ -68,6 +68,7 @@ class Detector:
             raise BadInput(f"{path}: damaged, or not the network that {CARD_FILE} describes")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # It would hold a second set of buffers, and gain no speed.
         self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
 
     def detect(self, image: Image) -> Findings:

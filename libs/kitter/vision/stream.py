@@ -17,6 +17,7 @@ TIMEOUT_MS = 3000
 # Left alone, FFmpeg studies a stream for five seconds before it gives the first frame.
 os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", "probesize;32|analyzeduration;1")
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "8")  # Fatal errors only; its messages show a URL's password.
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # It would warn at every try to reopen.
 
 
 @dataclass(frozen=True)
