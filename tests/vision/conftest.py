@@ -1,11 +1,20 @@
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import cv2
 import numpy as np
 import pytest
 
+from kitter.example import training_variants
+from kitter.robot.shape import STROKE_M
+from kitter.settings import Settings
+from kitter.simulation.drawing.studio import Light, Studio
+from kitter.simulation.layout import CAMERA, simulated_cell
+from kitter.simulation.sensor import Sensor
+from kitter.simulation.snapshot import Person, Snapshot
+from kitter.vision.detector import Detector
 from kitter.vision.images import to_jpeg
 
 
@@ -55,3 +64,28 @@ def mjpeg():
     camera.unplugged = True
     camera.server.shutdown()
     camera.server.server_close()
+
+
+@pytest.fixture(scope="session")
+def detector():
+    return Detector(Settings().detector_model)
+
+
+@pytest.fixture(scope="session")
+def photograph():
+    """A function that renders what a simulated cell's camera sees."""
+
+    def photograph(cell, items=(), joints_rad=None, person=None):
+        camera = cell.cameras[CAMERA]
+        joints_rad = cell.robot.home_rad if joints_rad is None else joints_rad
+        with closing(Studio(cell, camera)) as studio:
+            drawn = studio.draw(Snapshot(joints_rad, STROKE_M, items, person or Person()), Light())
+        jpeg = Sensor(camera.size_px, np.random.default_rng(0)).expose(drawn)
+        return cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
+
+    return photograph
+
+
+@pytest.fixture(scope="session")
+def cell():
+    return simulated_cell(training_variants(), "127.0.0.1", clock_rate=1)

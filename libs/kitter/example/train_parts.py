@@ -29,7 +29,7 @@ _FINGERTIP_PX = 100
 _NEAR_M = 0.03
 
 
-def rebuild(out: Path = EXAMPLE_FOLDER / "models" / "parts", frames: int = 400, steps: int = 3000) -> None:
+def rebuild(out: Path = EXAMPLE_FOLDER / "models" / "parts", frames: int = 400, steps: int = 2500) -> None:
     """Train on rendered frames, and put the figures for other frames on the card."""
     from kitter.vision.training.train import train
 

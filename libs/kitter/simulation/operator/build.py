@@ -1,6 +1,5 @@
 """One operator builds one unit, step by step, in an order of their own."""
 
-import math
 from collections import Counter
 
 from kitter.recipes.model import Recipe, Step
@@ -11,11 +10,11 @@ from kitter.simulation.operator.habits import Habits
 from kitter.simulation.operator.screen import completed_steps
 from kitter.simulation.operator.station import Station
 from kitter.simulation.scorer import Handover, Scorer
-from kitter.v1.events_pb2 import ORIGIN_PREDICTED, ORIGIN_UNSPECIFIED, PURPOSE_RETURN, OperatorActed, Picks
+from kitter.v1.events_pb2 import ORIGIN_PREDICTED, ORIGIN_UNSPECIFIED, OperatorActed, Picks
 from kitter.v1.state_pb2 import STEP_STATUS_ALLOWED, Progress
 
 _READING_A_SUGGESTION_S = 4.0
-_ASK_FOR_PARTS_AFTER_S = 2.0
+_ASKING_S = 1.0
 _ASK_AGAIN_AFTER_S = 30.0
 _TOUCH_DONE_AFTER_S = 4.0
 _TOUCH_DONE_AFTER_FRAMES = 12
@@ -46,6 +45,7 @@ class Build:
             step = self._habits.choose(allowed)
             with self._scorer.subtask(handover if self._robot_parts(step) else None, self._recipe, allowed) as subtask:
                 await self._say_picks()
+                await self._refill_empty_bins()
                 handling_s = await self._gather(step)
                 subtask.arrived = True
                 seats = [self._seats[part].pop() for part in Counter(step.parts).elements()]
@@ -79,30 +79,29 @@ class Build:
                 picks = Picks(step=step, parts=part_counts(self._steps[step].parts or {}))
                 await self._station.screen.touch(OperatorActed(serial=self._serial, picks=picks))
 
+    async def _refill_empty_bins(self) -> None:
+        world = self._station.world
+        needed = Counter({part: len(seats) for part, seats in self._seats.items()}) - self._at_hand
+        await self._station.refill_for({p: needed[p] for p, place in world.bins.items() if not world.lying_in(place)})
+
     async def _gather(self, step: Step) -> float:
         """Take the step's parts from the tray as they come. Returns how long the taking itself took."""
         station, handling_s = self._station, 0.0
-        ask_at_s, asked_s = self._clock.now_s() + _ASK_FOR_PARTS_AFTER_S, -math.inf
+        ask_at_s = self._clock.now_s()
         while missing := self._robot_parts(step) - self._at_hand:
             began_s = self._clock.now_s()
             request = (await self._look()).bench.request
-            in_tray = {
-                body: item
-                for body, slot in station.world.in_tray().items()
-                if (item := station.world.item(body)).shape.part in missing and slot != request.source
-            }
-            body = next((b for b, item in in_tray.items() if station.hands.may_reach(*item.centre_m[:2])), None)
-            if body is not None:
-                if await station.hands.take(body):
-                    self._at_hand[in_tray[body].shape.part] += station.world.parts_in_one(in_tray[body].shape.part)
-                handling_s += self._clock.now_s() - began_s
-                ask_at_s = self._clock.now_s() + _ASK_FOR_PARTS_AFTER_S
-                continue
-            coming = in_tray or (request.part in missing and request.purpose != PURPOSE_RETURN)
-            if not coming and began_s > max(ask_at_s, asked_s + _ASK_AGAIN_AFTER_S):
+            # To ask is to say that one has none of the step's parts, so it comes before taking any.
+            if began_s >= ask_at_s and missing - station.supplied(request):
+                await self._clock.sleep(_ASKING_S)
                 await station.screen.touch(OperatorActed(serial=self._serial, bring=step.id))
-                asked_s = began_s
-            await station.refill_for(dict.fromkeys(missing, 1))
+                ask_at_s = began_s + _ASK_AGAIN_AFTER_S
+            elif taken := await station.take_one_of(missing, request):
+                self._at_hand[taken] += station.world.parts_in_one(taken)
+                handling_s += self._clock.now_s() - began_s
+                ask_at_s = self._clock.now_s() + _ASK_AGAIN_AFTER_S
+                continue
+            await self._refill_empty_bins()
             await station.pause()
             self._scorer.waited(self._clock.now_s() - began_s)
         return handling_s
