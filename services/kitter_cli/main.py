@@ -5,7 +5,7 @@ import sys
 import typer
 
 from kitter.errors import BadInput, KitterError
-from kitter_cli.commands import model, operation, recipe, recordings, simulation
+from kitter_cli.commands import extractor, model, operation, recipe, recordings, simulation
 from kitter_cli.output import tell
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ for commands in (simulation, operation, recordings):
     app.add_typer(commands.app)
 app.add_typer(recipe.app, name="recipe")
 app.add_typer(model.app, name="model")
+app.add_typer(extractor.app, name="extractor")
 
 
 def main() -> None:
