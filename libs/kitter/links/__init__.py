@@ -1,1 +1,1 @@
-"""Link prediction. `model.LinkModel` serves without torch; `training.train` makes a model."""
+"""Link prediction. `predictor.Predictor` serves without torch; `training.train` makes a model."""

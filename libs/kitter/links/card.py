@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from kitter.files.models import Checksums
 from kitter.links.arrays import Floats, Ints, log_softmax
 
-CARD_FILE = "card.json"
+KIND = "a link model"
 
 
 class _Stored(BaseModel):
@@ -64,8 +65,7 @@ class Card(_Stored):
     threshold: Annotated[float, Field(ge=0, le=1)]
     """Abstain below this probability."""
     calibration: Calibration
-    files: dict[Annotated[str, Field(pattern=r"^[a-z_]+\.[a-z]+$")], str]
-    """The SHA-256 of each other file of the model."""
+    files: Checksums
 
 
 def _sigmoid(logits: Floats) -> Floats:

@@ -66,7 +66,7 @@ def read_rows(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) 
     def opening(separator: str) -> list[tuple[int, list[str]]]:
         return list(islice(split_rows(path, text[:100_000], separator, strict=False), HEADER_WITHIN_ROWS))
 
-    separator = next((each for each in SEPARATORS if any(len(cells) > 1 for _, cells in opening(each))), "\t")
+    separator = max(SEPARATORS, key=lambda each: sum(len(cells) >= len(columns) for _, cells in opening(each)))
     header_line, header = 0, []
     for line, cells in opening(separator):
         if set(columns) <= {cell.casefold() for cell in cells}:
@@ -80,7 +80,7 @@ def read_rows(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) 
         while not cells[-1]:
             cells.pop()
         if len(cells) > widths[-1] or len(cells) <= max(places) or not (header or len(cells) in widths):
-            raise BadInput(f"{path}:{line}: expected {', '.join(header or columns)}, but found {len(cells)} cells")
+            raise BadInput(f"{path}:{line}: expected {', '.join(header or columns)}, but found {len(cells)} cell(s)")
         row = [cells[place] for place in places]
         if not all(row):
             raise BadInput(f"{path}:{line}: the {columns[row.index('')]} is empty")

@@ -77,6 +77,10 @@ class Graph:
         )
         """Row `relation * entity_count + head`: where one random step along that relation ends."""
 
+    def __deepcopy__(self, _: object) -> "Graph":
+        """A graph never changes, so the copies of a network share theirs."""
+        return self
+
     @property
     def batch_size(self) -> int:
         """How many queries to score against every entity at once."""

@@ -68,8 +68,10 @@ class Predictor:
         absent = np.flatnonzero(np.diff(graph.edge_starts) == 0) if alone else None
         return Predictor(self.card, vocabulary, replace(self.ranker, graph=graph, absent=absent))
 
-    def check(self, query: Query) -> None:
-        """Raise BadInput unless the model can be asked about these names."""
+    def check(self, query: Query, *, open_parts: int) -> None:
+        """Raise BadInput unless the model can be asked this. A claim has no open part, and a query has one."""
+        if query.count(None) != open_parts:
+            raise BadInput(f"{'exactly one' if open_parts else 'none'} of head, relation and tail must be left open")
         if query.relation is not None:
             self.vocabulary.relation(query.relation)
         for name in query.candidates:
@@ -82,9 +84,7 @@ class Predictor:
     def rank(self, queries: Sequence[Query], top: int = DEFAULT_TOP) -> list[list[Candidate]]:
         """Each query's best answers, without those that are known already or that break a type rule."""
         for query in queries:
-            if query[:3].count(None) != 1:
-                raise BadInput(f"{query[:3]}: exactly one of head, relation and tail must be left open")
-            self.check(query)
+            self.check(query, open_parts=1)
         entities = self._rank_entities([query for query in queries if query.relation is not None], top)
         relations = self._rank_relations([query for query in queries if query.relation is None], top)
         return [next(relations if query.relation is None else entities) for query in queries]
@@ -92,7 +92,7 @@ class Predictor:
     def judge(self, facts: Sequence[Fact]) -> list[Judgment]:
         """Whether each is true. A known fact is, and one that breaks a type rule is not."""
         for fact in facts:
-            self.check(Query(*fact))
+            self.check(Query(*fact), open_parts=0)
         rows = self.vocabulary.encode(facts)
         probabilities = self.probabilities_of(rows).tolist()
         reasons = zip(facts, self.ranker.graph.holds(rows), self._reasons(rows), strict=True)
@@ -114,7 +114,7 @@ class Predictor:
             for each in request.queries
         ]
         response = inference_pb2.RankResponse(model_version=self.card.version, threshold=self.card.threshold)
-        for candidates in self._for_call(request.facts, queries).rank(queries, request.top or DEFAULT_TOP):
+        for candidates in self._for_call(request.facts, queries, 1).rank(queries, request.top or DEFAULT_TOP):
             ranking = response.rankings.add()
             for name, probability, because in candidates:
                 ranking.candidates.add(name=name, probability=probability, because=_triples(because))
@@ -123,11 +123,11 @@ class Predictor:
     def verdict(self, request: inference_pb2.JudgeRequest) -> inference_pb2.JudgeResponse:
         claims = [(triple.head, triple.relation, triple.tail) for triple in request.claims]
         response = inference_pb2.JudgeResponse(model_version=self.card.version)
-        for probability, holds, because in self._for_call(request.facts, [Query(*c) for c in claims]).judge(claims):
+        for probability, holds, because in self._for_call(request.facts, [Query(*c) for c in claims], 0).judge(claims):
             response.judgments.add(probability=probability, holds=holds, because=_triples(because))
         return response
 
-    def _for_call(self, triples: Iterable[Triple], queries: Sequence[Query]) -> "Predictor":
+    def _for_call(self, triples: Iterable[Triple], queries: Sequence[Query], open_parts: int) -> "Predictor":
         if len(queries) > MAX_QUERIES:
             raise BadInput(f"{len(queries)} queries in one call; the limit is {MAX_QUERIES}")
         facts = [(triple.head, triple.relation, triple.tail) for triple in triples]
@@ -137,7 +137,7 @@ class Predictor:
         predictor = self.given(facts)
         for number, query in enumerate(queries, 1):
             try:
-                predictor.check(query)
+                predictor.check(query, open_parts=open_parts)
             except BadInput as error:
                 raise BadInput(f"query {number}: {error}") from error
         return predictor

@@ -26,9 +26,7 @@ def answer_file(
         predictor = predictor.given(facts, alone=_stands_alone(predictor, facts, [query for _, query in rows]))
     for line, query in rows:
         try:
-            if query.count(None) > 1:
-                raise BadInput(f"a query has one {OPEN}, and a claim has none")
-            predictor.check(query)
+            predictor.check(query, open_parts=int(None in query))
         except BadInput as error:
             raise BadInput(f"{queries}:{line}: {error}") from error
     for start in range(0, len(rows), ROWS_AT_ONCE):

@@ -34,6 +34,13 @@ class Rules:
     def __len__(self) -> int:
         return len(self.parents)
 
+    def paths(self) -> list[tuple[int, ...]]:
+        """Each rule as its relation and then its hops."""
+        paths: list[tuple[int, ...]] = []
+        for parent, hop in zip(self.parents.tolist(), self.hops.tolist(), strict=True):
+            paths.append((*paths[parent], hop) if parent >= 0 else (hop,))
+        return paths
+
     def walk(self, graph: Graph, heads: Ints, relations: Ints) -> "Walks":
         """Follow every rule of a batch of queries, with one sparse product a hop."""
         rows = np.arange(len(heads) + 1, dtype=np.int32)

@@ -1,0 +1,1 @@
+"""Measure link prediction: `python -m benchmarks.links GRAPHS RESULTS.jsonl`."""

@@ -1,0 +1,108 @@
+"""Race PyKEEN, which only these rows need: `pip install pykeen`."""
+
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from benchmarks.links.accuracy import kitter
+from kitter.links.datasets import Dataset, read_facts
+from kitter.links.evaluation import evaluate
+from kitter.links.graph import Fact
+from kitter.links.predictor import Predictor
+
+EPOCHS_GROW_BY = 1.3
+STEPS_TRIED = (10, 20, 40, 80, 160, 320, 640, 1280)
+PEER_TEST_FACTS = 2000
+
+
+def race(graph: Path, minutes: float) -> dict[str, float]:
+    """Seconds of training until each has PyKEEN's best validation MRR.
+
+    PyKEEN's time leaves its evaluations out. kitter's is all of `train`, which is not shown the validation facts.
+    """
+    import torch
+    from pykeen.models import DistMult
+    from pykeen.training import LCWATrainingLoop
+
+    from kitter.links.training.train import train
+
+    dataset, test = Dataset.read(graph), read_facts(graph / "test.tsv")
+    factory, (valid_ids, test_ids) = _factory([*dataset.train], [*dataset.valid], test)
+    model = DistMult(triples_factory=factory, random_seed=0, loss="crossentropy", **_PLAIN_DISTMULT)
+    loop = LCWATrainingLoop(model=model, triples_factory=factory, optimizer=torch.optim.Adam(model.parameters(), 0.01))
+    epochs, spent_s, best = 0, 0.0, (0.0, 0.0)
+    while spent_s < 60 * minutes and spent_s < 2 * best[1] + 10:
+        started_s, resumed = time.monotonic(), epochs > 0
+        epochs = max(epochs + 1, int(epochs * EPOCHS_GROW_BY))
+        loop.train(factory, epochs, batch_size=256, label_smoothing=0.1, continue_training=resumed, use_tqdm=False)
+        spent_s += time.monotonic() - started_s
+        best = max(best, (_peer_mrr(model, valid_ids, [factory.mapped_triples, test_ids]), spent_s))
+
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        for split, source in (("train", "train"), ("test", "valid"), ("valid", "test")):
+            (folder / f"{split}.tsv").symlink_to((graph / f"{source}.tsv").resolve())
+        for steps in STEPS_TRIED:
+            started_s = time.monotonic()
+            train(Dataset(dataset.train, types=dataset.types), folder / "model", steps=steps)
+            own_s, mrr = time.monotonic() - started_s, evaluate(Predictor.load(folder / "model"), folder)["mrr"]
+            if mrr >= best[0]:
+                break
+    return {"peer_mrr": best[0], "peer_s": best[1], "mrr": mrr, "seconds": own_s, "steps": steps}
+
+
+def evaluation(graph: Path, folder: Path) -> dict[str, float]:
+    """Both evaluate the same DistMult weights. PyKEEN gets a part of the test facts, and its time is scaled up."""
+    import onnx
+    import torch
+    from pykeen.models import DistMult
+
+    from kitter.links.training.train import train
+
+    dataset, test = Dataset.read(graph), read_facts(graph / "test.tsv")
+    train(Dataset(dataset.train, dataset.valid[:100]), folder, method="distmult", steps=50)
+    figures, own_s, own_mb = kitter("model", "evaluate", folder, graph)
+
+    names = Predictor.load(folder).vocabulary
+    tables = {
+        each.name: onnx.numpy_helper.to_array(each) for each in onnx.load(folder / "embedding.onnx").graph.initializer
+    }
+    factory, (valid_ids, test_ids) = _factory([*dataset.train], [*dataset.valid], test)
+    model = DistMult(triples_factory=factory, random_seed=0, **_PLAIN_DISTMULT)
+    entities = [names.entity_ids.get(name, 0) for name in sorted(factory.entity_to_id, key=factory.entity_to_id.get)]
+    relations = np.array(
+        [names.relation(name) for name in sorted(factory.relation_to_id, key=factory.relation_to_id.get)]
+    )
+    both_ways = np.column_stack([relations, relations + len(relations)]).ravel()
+    next(model.entity_representations.parameters()).data = torch.tensor(tables["entities"][entities])
+    next(model.relation_representations.parameters()).data = torch.tensor(tables["relations"][both_ways])
+    started_s = time.monotonic()
+    peer_mrr = _peer_mrr(model, test_ids[:PEER_TEST_FACTS], [factory.mapped_triples, valid_ids, test_ids])
+    peer_s = (time.monotonic() - started_s) * len(test_ids) / PEER_TEST_FACTS
+    return {"peer_mrr": peer_mrr, "peer_s": peer_s, "mrr": figures["mrr"], "seconds": own_s, "peak_mb": own_mb}
+
+
+_PLAIN_DISTMULT: dict[str, Any] = {"embedding_dim": 200, "regularizer": "no", "entity_constrainer": None}
+
+
+def _factory(train: list[Fact], *others: list[Fact]) -> tuple[Any, list[Any]]:
+    """PyKEEN's training facts, with inverses as kitter has them, and the other splits in its numbers."""
+    from pykeen.triples import TriplesFactory
+
+    everything = TriplesFactory.from_labeled_triples(np.array([fact for split in (train, *others) for fact in split]))
+    names = {"entity_to_id": everything.entity_to_id, "relation_to_id": everything.relation_to_id}
+    factory = TriplesFactory.from_labeled_triples(np.array(train), create_inverse_triples=True, **names)
+    shuffled = (np.random.default_rng(0).permutation(factory.map_triples(np.array(split)).numpy()) for split in others)
+    return factory, [factory.mapped_triples.new_tensor(split) for split in shuffled]
+
+
+def _peer_mrr(model: Any, facts: Any, filtered: list[Any]) -> float:
+    from pykeen.evaluation import RankBasedEvaluator
+
+    results = RankBasedEvaluator().evaluate(
+        model, facts, additional_filter_triples=filtered, batch_size=64, use_tqdm=False
+    )
+    return float(results.get_metric("both.realistic.inverse_harmonic_mean_rank"))
