@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator
 
 from kitter.progress import State
-from kitter.progress.words import check_start, check_word
+from kitter.progress.lots import lots_in
+from kitter.progress.words import check_refill, check_start, check_word
 from kitter.runtime.service import Runtime, run
 from kitter.v1 import state_pb2 as pb
 from kitter.v1.events_pb2 import Event
@@ -41,6 +42,13 @@ class Servicer(StateServiceServicer):
 
         await self._replica.append(act)
         return pb.ActResponse(progress=await self._settled())
+
+    async def RecordRefill(self, request: pb.RecordRefillRequest, _: object) -> pb.RecordRefillResponse:
+        refilled = request.refilled
+        refilled.lot = refilled.lot.strip()  # Scanners end a code with a line break.
+        check_refill(refilled, self._runtime.cell.places_of("bin"))
+        await self._replica.append(lambda _: Event(refilled=refilled))
+        return pb.RecordRefillResponse(lots=lots_in(self._replica.state.bench, refilled.bin))
 
     async def GetProgress(self, request: pb.GetProgressRequest, _: object) -> pb.GetProgressResponse:
         if request.after_position:

@@ -137,3 +137,13 @@ def test_a_flicker_in_a_slot_does_not_count_as_a_part_at_hand():
     bench.tray["slot-1"] = "a"
     bench.look()
     assert not bench.state.unit.at_hand()
+
+
+def test_a_bin_whose_last_part_is_on_its_way_is_no_cause_to_withhold():
+    bench = PaperBench(instant_robot=False)
+    bench.bins["pin"] = 1
+    bench.start(recipe_of(("fit", {"pin": 1}, [])))
+    bench.bins["pin"] = 0
+    bench.look()
+    assert bench.state.bench.request.part == "pin"
+    assert bench.events("withheld") == []

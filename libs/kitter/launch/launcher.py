@@ -107,7 +107,8 @@ def _service_process(home: Home, settings: Settings, name: str) -> Supervised:
 def _supervised(home: Home, name: str, command: Sequence[str], variables: dict[str, str]) -> Supervised:
     output = home.run / f"{name}.log"
     output.write_bytes(b"")
-    return Supervised(name, command, {**os.environ, **variables}, output)
+    inherited = {key: value for key, value in os.environ.items() if not key.upper().startswith("KITTER_")}
+    return Supervised(name, command, inherited | variables, output)
 
 
 async def nats_answers(address: str) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from kitter.progress.lots import add_lots, forget_lots, lots_in
 from kitter.v1.events_pb2 import OUTCOME_DELIVERED, PURPOSE_RETURN, Bench, MoveEnded, Observed, SlotContents
 
 SILENCE_IS_NEWS_AFTER_S = 10.0
@@ -13,6 +14,8 @@ def observe(bench: Bench, observed: Observed) -> None:
     bench.frame_time_s = observed.frame_time_s
     for name, view in observed.places.items():
         if view.visible:
+            if name in bench.bin_lots and last_seen_in(bench, [name]) and not any(view.counts.values()):
+                forget_lots(bench, name)
             bench.places[name].CopyFrom(view)
         elif name in bench.places:
             bench.places[name].visible = False
@@ -22,16 +25,18 @@ def end_request(bench: Bench, ended: MoveEnded) -> None:
     request = bench.request
     if ended.outcome == OUTCOME_DELIVERED and request.purpose == PURPOSE_RETURN:
         bench.tray.pop(request.source, None)
+        add_lots(bench, request.target, request.lots)
         # A frame from before the pick must not put the part back in the slot.
         bench.places[request.source].counts.clear()
     elif ended.outcome == OUTCOME_DELIVERED:
-        bench.tray[request.target].CopyFrom(SlotContents(part=request.part, unseen_since_s=ended.released_at_s))
+        delivered = SlotContents(part=request.part, unseen_since_s=ended.released_at_s, lots=request.lots)
+        bench.tray[request.target].CopyFrom(delivered)
     bench.ClearField("request_id")
     bench.ClearField("request")
 
 
-def reconcile_tray(bench: Bench, slots: Iterable[str], now_s: float) -> Iterator[tuple[str, int]]:
-    """Bring `bench.tray` in line with what is seen. Yields each part that a person took (+1) or put there (-1)."""
+def reconcile_tray(bench: Bench, slots: Iterable[str], now_s: float) -> Iterator[tuple[str, int, list[str]]]:
+    """Bring `bench.tray` in line with what is seen. Yields each part, with its lots, taken (+1) or put there (-1)."""
     for slot in slots:
         if slot not in bench.places or not bench.places[slot].visible:
             continue
@@ -46,10 +51,10 @@ def reconcile_tray(bench: Bench, slots: Iterable[str], now_s: float) -> Iterator
             believed.unseen_since_s = 0
             continue
         if believed:
-            yield believed.part, 1
+            yield believed.part, 1, lots_in(bench, slot)
             del bench.tray[slot]
         if seen:
-            yield seen[0], -1
+            yield seen[0], -1, []
             bench.tray[slot].part = seen[0]
 
 

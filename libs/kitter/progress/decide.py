@@ -2,6 +2,7 @@
 
 from kitter.progress.evidence import evident_step
 from kitter.progress.fetching import plan_fetching
+from kitter.progress.lots import lots_of_step
 from kitter.progress.order import expected_order
 from kitter.progress.state import State
 from kitter.progress.unit import Unit
@@ -24,6 +25,7 @@ def decide(state: State) -> Event | None:
             step=step,
             evidence=EVIDENCE_TOUCH if unit.touched else unit.evidence(step),
             parts=part_counts(unit.parts[step]),
+            lots=lots_of_step(unit, step),
             frame_sha256=() if unit.touched else state.frame_sha256,
         )
         return Event(id=event_id, step_completed=completed)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from kitter.progress.bench import last_seen_in
 from kitter.progress.evidence import surplus_on_fixture
+from kitter.progress.lots import lots_in
 from kitter.progress.unit import Unit
 from kitter.recipes.wire import part_counts
 from kitter.v1 import events_pb2 as events
@@ -83,7 +84,7 @@ def _obstacle(unit: Unit, bench: events.Bench, need: _Need) -> events.WithholdCa
         return (
             events.WITHHOLD_CAUSE_UNCONFIRMED if unit.likely_parts(need.step) else events.WITHHOLD_CAUSE_PARTS_UNKNOWN
         )
-    if need.slot:
+    if need.slot or need.part == bench.request.part:  # The bin's last part may be in the gripper.
         return None
     source = unit.started.sourcing[need.part].bin
     if source in bench.places and not last_seen_in(bench, [source])[need.part]:
@@ -121,6 +122,7 @@ def _request(
         task=sourcing.task,
         epoch=bench.epoch,
         life_s=unit.started.request_life_s,
+        lots=lots_in(bench, source),
     )
 
 

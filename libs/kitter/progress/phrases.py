@@ -84,6 +84,8 @@ def describe(event: events.Event) -> str | None:
         case "unit_finished":
             unit = event.unit_finished
             return f"Scrapped {unit.serial}: {unit.scrap_reason}" if unit.scrap_reason else f"Finished {unit.serial}"
+        case "refilled":
+            return f"Refilled {event.refilled.bin} with lot {event.refilled.lot}"
         case "alarm_raised":
             return f"Alarm: {event.alarm_raised.detail}"
     return None

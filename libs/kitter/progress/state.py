@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from kitter.progress.bench import end_request, observe, reconcile_tray
 from kitter.progress.evidence import fixture_shows
+from kitter.progress.lots import refill
 from kitter.progress.unit import Unit
 from kitter.recipes.wire import counts_of
 from kitter.v1 import events_pb2 as events
@@ -43,6 +44,8 @@ def apply(state: State, event: events.Event) -> None:
             _notice_hands(state, event.time_s)
             if unit := state.unit:
                 unit.overruled = {step for step in unit.overruled if fixture_shows(unit, bench, step)}
+        case "refilled":
+            refill(bench, event.refilled)
         case "ticked":
             _notice_hands(state, event.time_s)
         case "part_requested":
@@ -70,10 +73,11 @@ def apply(state: State, event: events.Event) -> None:
 
 def _notice_hands(state: State, now_s: float, *, credit: bool = True) -> None:
     unit = state.unit
-    for part, deliveries in reconcile_tray(state.bench, state.started.slots, now_s):
+    for part, deliveries, lots in reconcile_tray(state.bench, state.started.slots, now_s):
         if not credit or unit is None or part not in unit.started.sourcing:
             continue
         unit.taken[part] = max(0, unit.taken[part] + deliveries * unit.started.sourcing[part].parts_per_delivery)
+        unit.lots_at_hand[part].update(lots)
         if deliveries > 0:
             unit.just_taken.add(part)
         else:
@@ -96,6 +100,8 @@ def _complete(unit: Unit, completed: events.StepCompleted) -> None:
     for part in parts:
         # What did not come from the tray came from somewhere else, and is no debt on later deliveries.
         unit.taken[part] = max(unit.taken[part], unit.installed[part])
+        if unit.taken[part] == unit.installed[part]:
+            unit.lots_at_hand[part].clear()
     unit.just_taken -= parts.keys()
     unit.overruled.discard(completed.step)
     unit.announced.clear()
@@ -109,7 +115,10 @@ def _take_word(unit: Unit, acted: events.OperatorActed) -> None:
         case "done" if acted.done in unit.parts and acted.done not in unit.completed:
             unit.touched = acted.done
         case "undo" if acted.undo in unit.completed:
-            unit.installed -= counts_of(unit.completed.pop(acted.undo).parts)
+            undone = unit.completed.pop(acted.undo)
+            unit.installed -= counts_of(undone.parts)
+            for each in undone.lots:
+                unit.lots_at_hand[each.part].add(each.lot)
             unit.overruled.add(acted.undo)
             unit.asked_for = None
         case "bring" if acted.bring in unit.steps:

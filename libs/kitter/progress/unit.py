@@ -1,6 +1,6 @@
 """What is known about the unit under way."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from kitter.recipes.wire import counts_of
@@ -30,6 +30,7 @@ class Unit:
         """Parts that the operator has taken from the tray."""
         self.just_taken: set[str] = set()
         """Of those, the kinds that no step has been credited with since."""
+        self.lots_at_hand: defaultdict[str, set[str]] = defaultdict(set)
         self.touched: str | None = None
         """A step that the operator has declared complete."""
         self.overruled: set[str] = set()

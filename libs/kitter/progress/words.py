@@ -1,13 +1,14 @@
 """Check a person's command against the unit as it is now, which may no longer be what their screen showed."""
 
 from collections import Counter
+from collections.abc import Collection
 
 from kitter.errors import BadInput, Refused, unknown_name
 from kitter.progress.bench import all_visible, last_seen_in
 from kitter.progress.state import State
 from kitter.progress.unit import Unit
 from kitter.recipes.wire import counts_of
-from kitter.v1.events_pb2 import OperatorActed, Picks
+from kitter.v1.events_pb2 import OperatorActed, Picks, Refilled
 
 MAX_TEXT = 200
 
@@ -24,6 +25,14 @@ def check_start(state: State, fixture: list[str]) -> None:
 def check_text(what: str, text: str) -> None:
     if len(text) > MAX_TEXT or not text.isprintable():
         raise BadInput(f"the {what} must be one line of at most {MAX_TEXT} characters")
+
+
+def check_refill(refilled: Refilled, bins: Collection[str]) -> None:
+    if refilled.bin not in bins:
+        raise BadInput(unknown_name("bin", refilled.bin, bins))
+    if not refilled.lot:
+        raise BadInput("give the lot of the refill")
+    check_text("lot", refilled.lot)
 
 
 def check_word(state: State, acted: OperatorActed) -> None:

@@ -12,7 +12,7 @@ from kitter.v1.inference_pb2 import RankRequest, RankResponse
 
 DECISIONS = ("step_completed", "part_requested", "withheld", "unit_finished")
 # State publishes these only when it has nothing to decide, so each says that `decide` gave nothing there.
-_WHEN_SETTLED = ("ticked", "unit_started", "operator_acted")
+_WHEN_SETTLED = ("ticked", "unit_started", "operator_acted", "refilled")
 
 Ranker = Callable[[RankRequest], RankResponse]
 

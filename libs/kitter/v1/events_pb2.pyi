@@ -256,6 +256,7 @@ class Event(_message.Message):
     ROBOT_HELD_FIELD_NUMBER: _builtins.int
     ROBOT_RESUMED_FIELD_NUMBER: _builtins.int
     ALARM_RAISED_FIELD_NUMBER: _builtins.int
+    REFILLED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique in the cell, and the same when a publish is tried again. State derives its ids from the log position."""
     cell: _builtins.str
@@ -322,6 +323,10 @@ class Event(_message.Message):
     def alarm_raised(self) -> Global___AlarmRaised:
         """From any service."""
 
+    @_builtins.property
+    def refilled(self) -> Global___Refilled:
+        """From state, for a person."""
+
     def __init__(
         self,
         *,
@@ -344,12 +349,13 @@ class Event(_message.Message):
         robot_held: Global___RobotHeld | None = ...,
         robot_resumed: Global___RobotResumed | None = ...,
         alarm_raised: Global___AlarmRaised | None = ...,
+        refilled: Global___Refilled | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["alarm_raised", b"alarm_raised", "kind", b"kind", "move_ended", b"move_ended", "move_started", b"move_started", "observed", b"observed", "operator_acted", b"operator_acted", "part_requested", b"part_requested", "robot_held", b"robot_held", "robot_resumed", b"robot_resumed", "step_completed", b"step_completed", "ticked", b"ticked", "unit_finished", b"unit_finished", "unit_started", b"unit_started", "wall_time", b"wall_time", "withheld", b"withheld"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["alarm_raised", b"alarm_raised", "kind", b"kind", "move_ended", b"move_ended", "move_started", b"move_started", "observed", b"observed", "operator_acted", b"operator_acted", "part_requested", b"part_requested", "refilled", b"refilled", "robot_held", b"robot_held", "robot_resumed", b"robot_resumed", "step_completed", b"step_completed", "ticked", b"ticked", "unit_finished", b"unit_finished", "unit_started", b"unit_started", "wall_time", b"wall_time", "withheld", b"withheld"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarm_raised", b"alarm_raised", "cell", b"cell", "id", b"id", "kind", b"kind", "move_ended", b"move_ended", "move_started", b"move_started", "observed", b"observed", "operator_acted", b"operator_acted", "part_requested", b"part_requested", "position", b"position", "robot_held", b"robot_held", "robot_resumed", b"robot_resumed", "source", b"source", "step_completed", b"step_completed", "ticked", b"ticked", "time_s", b"time_s", "unit_finished", b"unit_finished", "unit_started", b"unit_started", "wall_time", b"wall_time", "withheld", b"withheld"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarm_raised", b"alarm_raised", "cell", b"cell", "id", b"id", "kind", b"kind", "move_ended", b"move_ended", "move_started", b"move_started", "observed", b"observed", "operator_acted", b"operator_acted", "part_requested", b"part_requested", "position", b"position", "refilled", b"refilled", "robot_held", b"robot_held", "robot_resumed", b"robot_resumed", "source", b"source", "step_completed", b"step_completed", "ticked", b"ticked", "time_s", b"time_s", "unit_finished", b"unit_finished", "unit_started", b"unit_started", "wall_time", b"wall_time", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["observed", "unit_started", "operator_acted", "ticked", "step_completed", "part_requested", "withheld", "unit_finished", "move_started", "move_ended", "robot_held", "robot_resumed", "alarm_raised"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["observed", "unit_started", "operator_acted", "ticked", "step_completed", "part_requested", "withheld", "unit_finished", "move_started", "move_ended", "robot_held", "robot_resumed", "alarm_raised", "refilled"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -466,23 +472,53 @@ class SlotContents(_message.Message):
 
     PART_FIELD_NUMBER: _builtins.int
     UNSEEN_SINCE_S_FIELD_NUMBER: _builtins.int
+    LOTS_FIELD_NUMBER: _builtins.int
     part: _builtins.str
     """The part's id."""
     unseen_since_s: _builtins.float
     """When the robot let go of it, until a later frame has shown the slot; then 0."""
+    @_builtins.property
+    def lots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The lots that it may be from; an empty string is an unknown lot."""
+
     def __init__(
         self,
         *,
         part: _builtins.str = ...,
         unseen_since_s: _builtins.float = ...,
+        lots: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["part", b"part", "unseen_since_s", b"unseen_since_s"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lots", b"lots", "part", b"part", "unseen_since_s", b"unseen_since_s"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SlotContents: _TypeAlias = SlotContents  # noqa: Y015
+
+@_typing.final
+class BinLots(_message.Message):
+    """The lots that may lie in one bin."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LOTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def lots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Sorted; an empty string is an unknown lot. None if the bin has run empty since its last recorded refill."""
+
+    def __init__(
+        self,
+        *,
+        lots: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lots", b"lots"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BinLots: _TypeAlias = BinLots  # noqa: Y015
 
 @_typing.final
 class Bench(_message.Message):
@@ -532,12 +568,34 @@ class Bench(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class BinLotsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___BinLots: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___BinLots | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     PLACES_FIELD_NUMBER: _builtins.int
     FRAME_TIME_S_FIELD_NUMBER: _builtins.int
     TRAY_FIELD_NUMBER: _builtins.int
     EPOCH_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     REQUEST_FIELD_NUMBER: _builtins.int
+    BIN_LOTS_FIELD_NUMBER: _builtins.int
     frame_time_s: _builtins.float
     """When the newest frame behind `places` was taken."""
     epoch: _builtins.str
@@ -556,6 +614,10 @@ class Bench(_message.Message):
     def request(self) -> Global___PartRequested:
         """That request."""
 
+    @_builtins.property
+    def bin_lots(self) -> _containers.MessageMap[_builtins.str, Global___BinLots]:
+        """By the bin's name. A bin that is not listed holds an unknown lot."""
+
     def __init__(
         self,
         *,
@@ -565,10 +627,11 @@ class Bench(_message.Message):
         epoch: _builtins.str = ...,
         request_id: _builtins.str = ...,
         request: Global___PartRequested | None = ...,
+        bin_lots: _abc.Mapping[_builtins.str, Global___BinLots] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "frame_time_s", b"frame_time_s", "places", b"places", "request", b"request", "request_id", b"request_id", "tray", b"tray"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bin_lots", b"bin_lots", "epoch", b"epoch", "frame_time_s", b"frame_time_s", "places", b"places", "request", b"request", "request_id", b"request_id", "tray", b"tray"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -858,6 +921,62 @@ class OperatorActed(_message.Message):
 Global___OperatorActed: _TypeAlias = OperatorActed  # noqa: Y015
 
 @_typing.final
+class Refilled(_message.Message):
+    """A person has put parts of one lot in a bin."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BIN_FIELD_NUMBER: _builtins.int
+    LOT_FIELD_NUMBER: _builtins.int
+    ONLY_FIELD_NUMBER: _builtins.int
+    bin: _builtins.str
+    """The bin's name."""
+    lot: _builtins.str
+    """The lot's name or number."""
+    only: _builtins.bool
+    """True if the person says that no older part is left in the bin. Otherwise the lots mix until it is seen empty."""
+    def __init__(
+        self,
+        *,
+        bin: _builtins.str = ...,
+        lot: _builtins.str = ...,
+        only: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bin", b"bin", "lot", b"lot", "only", b"only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Refilled: _TypeAlias = Refilled  # noqa: Y015
+
+@_typing.final
+class PartLot(_message.Message):
+    """A lot from which a part may have come."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PART_FIELD_NUMBER: _builtins.int
+    LOT_FIELD_NUMBER: _builtins.int
+    part: _builtins.str
+    """The part's id."""
+    lot: _builtins.str
+    """Empty for an unknown lot."""
+    def __init__(
+        self,
+        *,
+        part: _builtins.str = ...,
+        lot: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lot", b"lot", "part", b"part"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PartLot: _TypeAlias = PartLot  # noqa: Y015
+
+@_typing.final
 class Ticked(_message.Message):
     """Time has passed and state has nothing to decide."""
 
@@ -885,6 +1004,7 @@ class StepCompleted(_message.Message):
     EVIDENCE_FIELD_NUMBER: _builtins.int
     PARTS_FIELD_NUMBER: _builtins.int
     FRAME_SHA256_FIELD_NUMBER: _builtins.int
+    LOTS_FIELD_NUMBER: _builtins.int
     serial: _builtins.str
     """The unit."""
     step: _builtins.str
@@ -899,6 +1019,10 @@ class StepCompleted(_message.Message):
     def frame_sha256(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The frames that showed it; empty for a touch."""
 
+    @_builtins.property
+    def lots(self) -> _containers.RepeatedCompositeFieldContainer[Global___PartLot]:
+        """For each of `parts`, every lot that it may be from, as assumed from its bin."""
+
     def __init__(
         self,
         *,
@@ -907,10 +1031,11 @@ class StepCompleted(_message.Message):
         evidence: _recipe_pb2.Evidence.ValueType = ...,
         parts: _abc.Iterable[_recipe_pb2.PartCount] | None = ...,
         frame_sha256: _abc.Iterable[_builtins.str] | None = ...,
+        lots: _abc.Iterable[Global___PartLot] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "frame_sha256", b"frame_sha256", "parts", b"parts", "serial", b"serial", "step", b"step"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "frame_sha256", b"frame_sha256", "lots", b"lots", "parts", b"parts", "serial", b"serial", "step", b"step"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -977,6 +1102,7 @@ class PartRequested(_message.Message):
     EPOCH_FIELD_NUMBER: _builtins.int
     LIFE_S_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    LOTS_FIELD_NUMBER: _builtins.int
     serial: _builtins.str
     """The unit."""
     part: _builtins.str
@@ -999,6 +1125,10 @@ class PartRequested(_message.Message):
     def reason(self) -> Global___ReasonChain:
         """Why this part; unset for a return."""
 
+    @_builtins.property
+    def lots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The lots that may lie in the source; an empty string is an unknown lot."""
+
     def __init__(
         self,
         *,
@@ -1011,10 +1141,11 @@ class PartRequested(_message.Message):
         epoch: _builtins.str = ...,
         life_s: _builtins.float = ...,
         reason: Global___ReasonChain | None = ...,
+        lots: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "task", b"task"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "life_s", b"life_s", "part", b"part", "purpose", b"purpose", "reason", b"reason", "serial", b"serial", "source", b"source", "target", b"target", "task", b"task"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "life_s", b"life_s", "lots", b"lots", "part", b"part", "purpose", b"purpose", "reason", b"reason", "serial", b"serial", "source", b"source", "target", b"target", "task", b"task"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

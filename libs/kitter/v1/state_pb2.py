@@ -26,15 +26,15 @@ from kitter.v1 import events_pb2 as kitter_dot_v1_dot_events__pb2
 from kitter.v1 import recipe_pb2 as kitter_dot_v1_dot_recipe__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15kitter/v1/state.proto\x12\tkitter.v1\x1a\x16kitter/v1/events.proto\x1a\x16kitter/v1/recipe.proto\"\xee\x01\n\x0cStepProgress\x12\x1d\n\x04step\x18\x01 \x01(\x0b\x32\x0f.kitter.v1.Step\x12%\n\x06status\x18\x02 \x01(\x0e\x32\x15.kitter.v1.StepStatus\x12#\n\x05parts\x18\x03 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12!\n\x06origin\x18\x04 \x01(\x0e\x32\x11.kitter.v1.Origin\x12)\n\nprediction\x18\x05 \x01(\x0b\x32\x15.kitter.v1.Prediction\x12%\n\x08\x65vidence\x18\x06 \x01(\x0e\x32\x13.kitter.v1.Evidence\"\xde\x01\n\x08Progress\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x0f\n\x07settled\x18\x02 \x01(\x08\x12\x0e\n\x06serial\x18\x03 \x01(\t\x12\x0f\n\x07product\x18\x04 \x01(\t\x12\x1e\n\x05parts\x18\x05 \x03(\x0b\x32\x0f.kitter.v1.Part\x12&\n\x05steps\x18\x06 \x03(\x0b\x32\x17.kitter.v1.StepProgress\x12\x1f\n\x05\x62\x65nch\x18\x07 \x01(\x0b\x32\x10.kitter.v1.Bench\x12%\n\x08withheld\x18\x08 \x03(\x0b\x32\x13.kitter.v1.Withheld\"T\n\x10StartUnitRequest\x12\x0f\n\x07product\x18\x01 \x01(\t\x12\x0e\n\x06serial\x18\x02 \x01(\t\x12\r\n\x05order\x18\x03 \x01(\t\x12\x10\n\x08operator\x18\x04 \x01(\t\":\n\x11StartUnitResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress\"5\n\nActRequest\x12\'\n\x05\x61\x63ted\x18\x01 \x01(\x0b\x32\x18.kitter.v1.OperatorActed\"4\n\x0b\x41\x63tResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress\",\n\x12GetProgressRequest\x12\x16\n\x0e\x61\x66ter_position\x18\x01 \x01(\x04\"<\n\x13GetProgressResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress\"\x16\n\x14WatchProgressRequest\">\n\x15WatchProgressResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress*q\n\nStepStatus\x12\x1b\n\x17STEP_STATUS_UNSPECIFIED\x10\x00\x12\x17\n\x13STEP_STATUS_WAITING\x10\x01\x12\x17\n\x13STEP_STATUS_ALLOWED\x10\x02\x12\x14\n\x10STEP_STATUS_DONE\x10\x03\x32\xb0\x02\n\x0cStateService\x12\x46\n\tStartUnit\x12\x1b.kitter.v1.StartUnitRequest\x1a\x1c.kitter.v1.StartUnitResponse\x12\x34\n\x03\x41\x63t\x12\x15.kitter.v1.ActRequest\x1a\x16.kitter.v1.ActResponse\x12L\n\x0bGetProgress\x12\x1d.kitter.v1.GetProgressRequest\x1a\x1e.kitter.v1.GetProgressResponse\x12T\n\rWatchProgress\x12\x1f.kitter.v1.WatchProgressRequest\x1a .kitter.v1.WatchProgressResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15kitter/v1/state.proto\x12\tkitter.v1\x1a\x16kitter/v1/events.proto\x1a\x16kitter/v1/recipe.proto\"\xee\x01\n\x0cStepProgress\x12\x1d\n\x04step\x18\x01 \x01(\x0b\x32\x0f.kitter.v1.Step\x12%\n\x06status\x18\x02 \x01(\x0e\x32\x15.kitter.v1.StepStatus\x12#\n\x05parts\x18\x03 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12!\n\x06origin\x18\x04 \x01(\x0e\x32\x11.kitter.v1.Origin\x12)\n\nprediction\x18\x05 \x01(\x0b\x32\x15.kitter.v1.Prediction\x12%\n\x08\x65vidence\x18\x06 \x01(\x0e\x32\x13.kitter.v1.Evidence\"\xde\x01\n\x08Progress\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x0f\n\x07settled\x18\x02 \x01(\x08\x12\x0e\n\x06serial\x18\x03 \x01(\t\x12\x0f\n\x07product\x18\x04 \x01(\t\x12\x1e\n\x05parts\x18\x05 \x03(\x0b\x32\x0f.kitter.v1.Part\x12&\n\x05steps\x18\x06 \x03(\x0b\x32\x17.kitter.v1.StepProgress\x12\x1f\n\x05\x62\x65nch\x18\x07 \x01(\x0b\x32\x10.kitter.v1.Bench\x12%\n\x08withheld\x18\x08 \x03(\x0b\x32\x13.kitter.v1.Withheld\"T\n\x10StartUnitRequest\x12\x0f\n\x07product\x18\x01 \x01(\t\x12\x0e\n\x06serial\x18\x02 \x01(\t\x12\r\n\x05order\x18\x03 \x01(\t\x12\x10\n\x08operator\x18\x04 \x01(\t\":\n\x11StartUnitResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress\"5\n\nActRequest\x12\'\n\x05\x61\x63ted\x18\x01 \x01(\x0b\x32\x18.kitter.v1.OperatorActed\"4\n\x0b\x41\x63tResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress\"<\n\x13RecordRefillRequest\x12%\n\x08refilled\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Refilled\"$\n\x14RecordRefillResponse\x12\x0c\n\x04lots\x18\x01 \x03(\t\",\n\x12GetProgressRequest\x12\x16\n\x0e\x61\x66ter_position\x18\x01 \x01(\x04\"<\n\x13GetProgressResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress\"\x16\n\x14WatchProgressRequest\">\n\x15WatchProgressResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress*q\n\nStepStatus\x12\x1b\n\x17STEP_STATUS_UNSPECIFIED\x10\x00\x12\x17\n\x13STEP_STATUS_WAITING\x10\x01\x12\x17\n\x13STEP_STATUS_ALLOWED\x10\x02\x12\x14\n\x10STEP_STATUS_DONE\x10\x03\x32\x81\x03\n\x0cStateService\x12\x46\n\tStartUnit\x12\x1b.kitter.v1.StartUnitRequest\x1a\x1c.kitter.v1.StartUnitResponse\x12\x34\n\x03\x41\x63t\x12\x15.kitter.v1.ActRequest\x1a\x16.kitter.v1.ActResponse\x12O\n\x0cRecordRefill\x12\x1e.kitter.v1.RecordRefillRequest\x1a\x1f.kitter.v1.RecordRefillResponse\x12L\n\x0bGetProgress\x12\x1d.kitter.v1.GetProgressRequest\x1a\x1e.kitter.v1.GetProgressResponse\x12T\n\rWatchProgress\x12\x1f.kitter.v1.WatchProgressRequest\x1a .kitter.v1.WatchProgressResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kitter.v1.state_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STEPSTATUS']._serialized_start=1001
-  _globals['_STEPSTATUS']._serialized_end=1114
+  _globals['_STEPSTATUS']._serialized_start=1101
+  _globals['_STEPSTATUS']._serialized_end=1214
   _globals['_STEPPROGRESS']._serialized_start=85
   _globals['_STEPPROGRESS']._serialized_end=323
   _globals['_PROGRESS']._serialized_start=326
@@ -47,14 +47,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ACTREQUEST']._serialized_end=749
   _globals['_ACTRESPONSE']._serialized_start=751
   _globals['_ACTRESPONSE']._serialized_end=803
-  _globals['_GETPROGRESSREQUEST']._serialized_start=805
-  _globals['_GETPROGRESSREQUEST']._serialized_end=849
-  _globals['_GETPROGRESSRESPONSE']._serialized_start=851
-  _globals['_GETPROGRESSRESPONSE']._serialized_end=911
-  _globals['_WATCHPROGRESSREQUEST']._serialized_start=913
-  _globals['_WATCHPROGRESSREQUEST']._serialized_end=935
-  _globals['_WATCHPROGRESSRESPONSE']._serialized_start=937
-  _globals['_WATCHPROGRESSRESPONSE']._serialized_end=999
-  _globals['_STATESERVICE']._serialized_start=1117
-  _globals['_STATESERVICE']._serialized_end=1421
+  _globals['_RECORDREFILLREQUEST']._serialized_start=805
+  _globals['_RECORDREFILLREQUEST']._serialized_end=865
+  _globals['_RECORDREFILLRESPONSE']._serialized_start=867
+  _globals['_RECORDREFILLRESPONSE']._serialized_end=903
+  _globals['_GETPROGRESSREQUEST']._serialized_start=905
+  _globals['_GETPROGRESSREQUEST']._serialized_end=949
+  _globals['_GETPROGRESSRESPONSE']._serialized_start=951
+  _globals['_GETPROGRESSRESPONSE']._serialized_end=1011
+  _globals['_WATCHPROGRESSREQUEST']._serialized_start=1013
+  _globals['_WATCHPROGRESSREQUEST']._serialized_end=1035
+  _globals['_WATCHPROGRESSRESPONSE']._serialized_start=1037
+  _globals['_WATCHPROGRESSRESPONSE']._serialized_end=1099
+  _globals['_STATESERVICE']._serialized_start=1217
+  _globals['_STATESERVICE']._serialized_end=1602
 # @@protoc_insertion_point(module_scope)

@@ -262,6 +262,54 @@ class ActResponse(_message.Message):
 Global___ActResponse: _TypeAlias = ActResponse  # noqa: Y015
 
 @_typing.final
+class RecordRefillRequest(_message.Message):
+    """A person has refilled a bin."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REFILLED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def refilled(self) -> _events_pb2.Refilled:
+        """Which bin, with which lot."""
+
+    def __init__(
+        self,
+        *,
+        refilled: _events_pb2.Refilled | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["refilled", b"refilled"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["refilled", b"refilled"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordRefillRequest: _TypeAlias = RecordRefillRequest  # noqa: Y015
+
+@_typing.final
+class RecordRefillResponse(_message.Message):
+    """The refill is in the log."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LOTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def lots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The lots that may now lie in the bin; an empty string is an unknown lot."""
+
+    def __init__(
+        self,
+        *,
+        lots: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lots", b"lots"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordRefillResponse: _TypeAlias = RecordRefillResponse  # noqa: Y015
+
+@_typing.final
 class GetProgressRequest(_message.Message):
     """Asks for the progress."""
 

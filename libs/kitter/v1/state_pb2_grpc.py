@@ -45,6 +45,11 @@ class StateServiceStub:
                 request_serializer=kitter_dot_v1_dot_state__pb2.ActRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_state__pb2.ActResponse.FromString,
                 _registered_method=True)
+        self.RecordRefill = channel.unary_unary(
+                '/kitter.v1.StateService/RecordRefill',
+                request_serializer=kitter_dot_v1_dot_state__pb2.RecordRefillRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_state__pb2.RecordRefillResponse.FromString,
+                _registered_method=True)
         self.GetProgress = channel.unary_unary(
                 '/kitter.v1.StateService/GetProgress',
                 request_serializer=kitter_dot_v1_dot_state__pb2.GetProgressRequest.SerializeToString,
@@ -70,6 +75,13 @@ class StateServiceServicer:
 
     def Act(self, request, context):
         """Records a person's word. FAILED_PRECONDITION if it no longer fits the unit, as after a second press of a button.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RecordRefill(self, request, context):
+        """Records which lot a person has put in a bin, with or without a unit under way. INVALID_ARGUMENT for an unknown bin.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -101,6 +113,11 @@ def add_StateServiceServicer_to_server(servicer, server):
                     servicer.Act,
                     request_deserializer=kitter_dot_v1_dot_state__pb2.ActRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_state__pb2.ActResponse.SerializeToString,
+            ),
+            'RecordRefill': grpc.unary_unary_rpc_method_handler(
+                    servicer.RecordRefill,
+                    request_deserializer=kitter_dot_v1_dot_state__pb2.RecordRefillRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_state__pb2.RecordRefillResponse.SerializeToString,
             ),
             'GetProgress': grpc.unary_unary_rpc_method_handler(
                     servicer.GetProgress,
@@ -168,6 +185,33 @@ class StateService:
             '/kitter.v1.StateService/Act',
             kitter_dot_v1_dot_state__pb2.ActRequest.SerializeToString,
             kitter_dot_v1_dot_state__pb2.ActResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RecordRefill(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.StateService/RecordRefill',
+            kitter_dot_v1_dot_state__pb2.RecordRefillRequest.SerializeToString,
+            kitter_dot_v1_dot_state__pb2.RecordRefillResponse.FromString,
             options,
             channel_credentials,
             insecure,

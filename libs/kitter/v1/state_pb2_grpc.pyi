@@ -37,6 +37,8 @@ class StateServiceStub:
     """Begins a unit. FAILED_PRECONDITION if one is under way, the serial is taken, or the fixture is not seen empty."""
     Act: _grpc.UnaryUnaryMultiCallable[_state_pb2.ActRequest, _state_pb2.ActResponse]
     """Records a person's word. FAILED_PRECONDITION if it no longer fits the unit, as after a second press of a button."""
+    RecordRefill: _grpc.UnaryUnaryMultiCallable[_state_pb2.RecordRefillRequest, _state_pb2.RecordRefillResponse]
+    """Records which lot a person has put in a bin, with or without a unit under way. INVALID_ARGUMENT for an unknown bin."""
     GetProgress: _grpc.UnaryUnaryMultiCallable[_state_pb2.GetProgressRequest, _state_pb2.GetProgressResponse]
     """The unit's progress."""
     WatchProgress: _grpc.UnaryStreamMultiCallable[_state_pb2.WatchProgressRequest, _state_pb2.WatchProgressResponse]
@@ -51,6 +53,8 @@ class StateServiceAsyncStub(StateServiceStub):
     """Begins a unit. FAILED_PRECONDITION if one is under way, the serial is taken, or the fixture is not seen empty."""
     Act: _aio.UnaryUnaryMultiCallable[_state_pb2.ActRequest, _state_pb2.ActResponse]  # type: ignore[assignment]
     """Records a person's word. FAILED_PRECONDITION if it no longer fits the unit, as after a second press of a button."""
+    RecordRefill: _aio.UnaryUnaryMultiCallable[_state_pb2.RecordRefillRequest, _state_pb2.RecordRefillResponse]  # type: ignore[assignment]
+    """Records which lot a person has put in a bin, with or without a unit under way. INVALID_ARGUMENT for an unknown bin."""
     GetProgress: _aio.UnaryUnaryMultiCallable[_state_pb2.GetProgressRequest, _state_pb2.GetProgressResponse]  # type: ignore[assignment]
     """The unit's progress."""
     WatchProgress: _aio.UnaryStreamMultiCallable[_state_pb2.WatchProgressRequest, _state_pb2.WatchProgressResponse]  # type: ignore[assignment]
@@ -74,6 +78,14 @@ class StateServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_state_pb2.ActResponse, _abc.Awaitable[_state_pb2.ActResponse]]:
         """Records a person's word. FAILED_PRECONDITION if it no longer fits the unit, as after a second press of a button."""
+
+    @_abc_1.abstractmethod
+    def RecordRefill(
+        self,
+        request: _state_pb2.RecordRefillRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_state_pb2.RecordRefillResponse, _abc.Awaitable[_state_pb2.RecordRefillResponse]]:
+        """Records which lot a person has put in a bin, with or without a unit under way. INVALID_ARGUMENT for an unknown bin."""
 
     @_abc_1.abstractmethod
     def GetProgress(

@@ -1,4 +1,4 @@
-"""`kitter status`, `serve` and `doctor`."""
+"""`kitter status`, `refill`, `serve` and `doctor`."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -48,6 +48,26 @@ def status(as_json: JsonOption = False) -> None:
         print_result(f"Console: {console or 'not available'}")
     if not all(health.values()):
         raise typer.Exit(1)
+
+
+@app.command()
+def refill(
+    bin_name: Annotated[str, typer.Argument(metavar="BIN", help="Its name in the cell file.")],
+    lot: str,
+    only: Annotated[bool, typer.Option("--only", help="No older part is left in the bin.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Tell the running cell which lot has been put in a bin."""
+    from kitter.client import Client
+    from kitter.v1.events_pb2 import Refilled
+    from kitter.v1.state_pb2 import RecordRefillRequest
+
+    with Client.local() as cell:
+        lots = cell.state.RecordRefill(RecordRefillRequest(refilled=Refilled(bin=bin_name, lot=lot, only=only))).lots
+    if as_json:
+        print_json({"bin": bin_name, "lots": [each or None for each in lots]})
+    else:
+        print_result(f"{bin_name} may hold: {', '.join(each or 'an unknown lot' for each in lots)}")
 
 
 @app.command()
