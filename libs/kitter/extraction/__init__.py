@@ -1,0 +1,1 @@
+"""Find entities, and the relations between them, in sentences: RoBERTa with two Global Pointers."""

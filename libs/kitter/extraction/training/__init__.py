@@ -1,0 +1,1 @@
+"""Training an extractor. Only this package needs torch and transformers."""
