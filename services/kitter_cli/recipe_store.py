@@ -9,7 +9,8 @@ from kitter.knowledge.sqlite import open_sqlite
 from kitter.launch.running import find_running
 from kitter.recipes.model import Recipe
 from kitter.recipes.wire import from_message, to_message
-from kitter.v1.graph_pb2 import GetRecipeRequest, ReleaseRecipeRequest
+from kitter.v1.fact_pb2 import Triple
+from kitter.v1.graph_pb2 import FACT_STATUS_ACCEPTED, GetRecipeRequest, ReleaseRecipeRequest
 
 
 def release_recipe(home: Home, recipe: Recipe) -> int:
@@ -42,3 +43,9 @@ def _own_graph(home: Home) -> Iterator[Graph]:
     home.create()
     with open_sqlite(home.graph) as store:
         yield Graph(store)
+
+
+def accepted_facts(home: Home) -> list[tuple[str, str, str]]:
+    with _own_graph(home) as graph:
+        triples = (fact.triple for fact in graph.facts(Triple()) if fact.status == FACT_STATUS_ACCEPTED)
+        return sorted({(triple.head, triple.relation, triple.tail) for triple in triples})
