@@ -9,6 +9,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 
 from kitter.alignment.candidates import Pair, neighbours_of
@@ -53,7 +54,7 @@ class Correspondence:
     seen: Counter[Likeness]
     """How alike their objects are, in the matches so far."""
 
-    @property
+    @cached_property
     def size(self) -> float:
         return math.sqrt(self.left.subjects * self.right.subjects)
 
@@ -70,6 +71,7 @@ class Correspondence:
         counts = (self.left.holders[one], self.right.holders[other])
         return math.sqrt(math.prod(max(count - own, 0) + unseen for count in counts))
 
+    @cached_property
     def against(self) -> float:
         agree_by_chance = sum(min(self.left.chance[level], self.right.chance[level]) for level in _SPREAD)
         return min(math.log(self.among_matches(Likeness.DIFFERENT) / max(1 - agree_by_chance, 0.1)), 0)
@@ -129,13 +131,13 @@ class Scales:
         evidence.contradicted |= level > Likeness.MISSPELT
         if level is Likeness.DIFFERENT:
             swapped = value.letters in other.spellings and other_value.letters in one.spellings
-            evidence.values.append(0 if swapped else both.against())
+            evidence.values.append(0 if swapped else both.against)
             return
         own = 2 if self._left is self._right and value == other_value else 1
         chance = both.rivals(value, other_value, own) * _SPREAD[level] / both.size
         if level is not Likeness.SAME:
             chance = max(chance, min(both.left.chance[level], both.right.chance[level]))
-        evidence.values.append(max(math.log(both.among_matches(level) / min(chance, 1)), both.against()))
+        evidence.values.append(max(math.log(both.among_matches(level) / min(chance, 1)), both.against))
 
     def _one(self, pair: Pair, matches: Mapping[Pair, float]) -> bool:
         return pair in matches or (self._left is self._right and pair[0] == pair[1])

@@ -24,9 +24,10 @@ def read_triples(path: Path) -> list[Triple]:
     headers = {number: names for number, cells in rows if {*_COLUMNS[:3]} <= {*(names := _column_names(cells))}}
     header_line = min((number for number in headers if number <= HEADER_WITHIN_ROWS), default=0)
     columns = headers.get(header_line, _COLUMNS)
+    first_line = header_line or next((number for number, cells in rows if any(cells[1:])), 0)  # Below any title.
     triples: list[Triple] = []
     for number, cells in rows:
-        if number < header_line or number in headers:
+        if number < first_line or number in headers:
             continue
         row = dict(zip(columns, cells, strict=False))
         if len(cells) == 1:

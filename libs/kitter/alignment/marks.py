@@ -20,6 +20,7 @@ _SIZE = re.compile(
 )
 _TOKEN = re.compile(rf"{_NUMBER}(?![^\W_])|[^\W_]+(?:\.\d[^\W_]*)?")
 _WORD_WITH_A_SLIP = re.compile(r"(?=.{5})[^\W\d]*\d[^\W\d]+")
+_LETTERED_NUMBER = re.compile(r"\b(?:(?P<before>[a-z]{3,4})-)?(?P<number>\d{3,})(?:-(?P<after>[a-z]{3,4})\b)?")
 _SIDES = {
     **{side: side for side in ("left", "right", "front", "rear", "upper", "lower", "top", "bottom", "inner", "outer")},
     **{side: side for side in ("input", "output", "inlet", "outlet", "male", "female", "long", "short")},
@@ -41,11 +42,7 @@ def sizes_in(text: str) -> Marks:
     for size in _SIZE.finditer(text):
         if size["thread"]:
             found.append(f"m{float(size['thread']):g}")
-        lengths = re.findall(rf"({_NUMBER})({_UNIT})?", size["sizes"] or size["lengths"])
-        for number, unit in lengths:
-            above, _, below = number.partition("/")
-            mm_per_unit = _MM_PER_UNIT[(unit or lengths[-1][1]).strip() or "mm"]
-            found.append(f"{float(above) / float(below or 1) * mm_per_unit:.10g}")
+        found += _lengths(size)
     return tuple(sorted(found))
 
 
@@ -71,6 +68,22 @@ def split_name(text: str) -> tuple[list[str], Marks]:
     return words, tuple(sorted(marks))
 
 
+def fine_marks(text: str) -> dict[str, Marks]:
+    """What could pass for a misspelling in a `plain` name, until another has something else in the same place.
+
+    That is the order in `4x6`, the digit in `m6washer` and the letters in `abc-123`, each under the rest of it.
+    """
+    found: dict[str, Marks] = {}
+    for size in _SIZE.finditer(text):
+        if len(lengths := _lengths(size)) > 1:
+            found["x".join(sorted(lengths))] = ("x".join(lengths),)
+    for word in filter(_WORD_WITH_A_SLIP.fullmatch, _TOKEN.findall(text)):
+        found[re.sub(r"\d", "#", word)] = (word,)
+    for code in _LETTERED_NUMBER.finditer(text):
+        found |= {f"{end} {code['number']}": (code[end],) for end in ("before", "after") if code[end]}
+    return found
+
+
 def clash(one: Marks, other: Marks) -> bool:
     """Each has a mark that the other lacks. `M6` and `M6x20` may be one thing; `M6x20` and `M6x25` are not."""
     if not one or not other or one == other:
@@ -80,7 +93,19 @@ def clash(one: Marks, other: Marks) -> bool:
 
 def differ(one: str, other: str) -> bool:
     """Whether two names cannot mean one thing, however alike they look."""
-    return clash(split_name(plain(one))[1], split_name(plain(other))[1])
+    ones, others = ({"": split_name(text)[1], **fine_marks(text)} for text in (plain(one), plain(other)))
+    return any(clash(marks, others.get(kind, ())) for kind, marks in ones.items())
+
+
+def _lengths(size: re.Match[str]) -> list[str]:
+    """In mm. One without a unit has that of the last."""
+    found = []
+    lengths = re.findall(rf"({_NUMBER})({_UNIT})?", size["sizes"] or size["lengths"])
+    for number, unit in lengths:
+        above, _, below = number.partition("/")
+        mm_per_unit = _MM_PER_UNIT[(unit or lengths[-1][1]).strip() or "mm"]
+        found.append(f"{float(above) / float(below or 1) * mm_per_unit:.10g}")
+    return found
 
 
 def _is_code(token: str) -> bool:

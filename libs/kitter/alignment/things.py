@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
-from kitter.alignment.marks import Marks, clash, plain, sizes_in, split_name
+from kitter.alignment.marks import Marks, clash, fine_marks, plain, sizes_in, split_name
 from kitter.alignment.values import Likeness, Value, likeness
 
 Triple = tuple[str, str, str]
@@ -33,7 +33,7 @@ class Thing:
     neighbours: dict[str, list[str]] = field(default_factory=dict)
     """By relation; `^r` is `r` read from tail to head."""
     marks: dict[str, Marks] = field(default_factory=dict)
-    """By the relation that they stand under, and all its threads under `thread`."""
+    """By the relation that they stand under, all its threads under `thread`, and its `fine_marks`."""
 
     @cached_property
     def spellings(self) -> set[str]:
@@ -75,8 +75,8 @@ class Side:
         self.things: dict[str, Thing] = defaultdict(Thing)
         for head, relation, tail in sorted({(head, _plain_relation(name), tail) for head, name, tail in triples}):
             thing = self.things[head]
-            if is_value(tail):
-                texts[head].append((relation, tail[1:-1]))
+            if is_value(tail) or relation == NAME:
+                texts[head].append((relation, tail[1:-1] if is_value(tail) else tail))
             else:
                 thing.neighbours.setdefault(relation, []).append(tail)
                 self.things[tail].neighbours.setdefault(f"^{relation}", []).append(head)
@@ -119,7 +119,8 @@ def _name_describes(name: str, texts: list[tuple[str, str]]) -> bool:
 
 
 def _add_value(thing: Thing, relation: str, text: str) -> None:
-    value = Value.of(text, is_name=relation in (NAME, "description") or _is_strict(relation))
+    is_name = relation in (NAME, "description") or _is_strict(relation)
+    value = Value.of(text, is_name=is_name)
     if not value.letters:
         return
     if value not in thing.values.setdefault(relation, []):
@@ -131,6 +132,8 @@ def _add_value(thing: Thing, relation: str, text: str) -> None:
         marks[relation] = value.marks or value.words
     elif relation != NAME and not value.marks and _CODE.fullmatch(plain(text)):
         marks[relation] = (value.letters,)
+    if is_name:
+        marks |= fine_marks(plain(text))
     for kind, found in marks.items():
         if found:
             thing.marks[kind] = tuple(sorted((Counter(thing.marks.get(kind, ())) | Counter(found)).elements()))

@@ -13,6 +13,16 @@ from kitter.alignment.marks import Marks, clash, plain, sizes_in, split_name
 
 _ALIKE_RATIO = 70
 _STEM_LETTERS = 4
+# Words for parts that are a slip away from each other. A valve seat is no misspelt valve seal.
+_LOOKALIKES = frozenset(
+    re.findall(
+        r"\w+",
+        """ball bell belt bolt boot felt cable table cam can cap cup gap tap fan pan pin fin clamp lamp clip chip hose
+        nose house seal seat sheet pad lid rod rim ring wing spring string plate plane nut net plug lug slug rail
+        nail tail rack jack track block clock lock motor rotor socket sprocket bracket gasket basket bushing housing
+        tube cube wire tire""",
+    )
+)
 
 
 class Likeness(IntEnum):
@@ -56,6 +66,8 @@ def likeness(one: Value, other: Value) -> Likeness:
     if one.letters == other.letters or (same_marks and one.words == other.words):
         return Likeness.SAME
     fewer, more = sorted((one.words, other.words), key=len)
+    if len(swapped := {*fewer} ^ {*more}) == 2 and len(fewer) == len(more) and swapped <= _LOOKALIKES:
+        return Likeness.DIFFERENT
     slips = OSA.distance(one.letters, other.letters)
     contained = _all_found(fewer, more)
     if same_marks and ((slips == 1 and len(one.letters) > 2) or (contained and len(fewer) == len(more))):
