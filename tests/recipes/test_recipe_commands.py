@@ -38,6 +38,8 @@ def file(tmp_path):
         ("    after: [lay]", "    text: Again", "9: repeated key 'text', first on line 8"),
         ("id: pin", "id: lay", "7: repeated step id 'lay'"),
         ("{007: 1}", "{007: 1, leaf: 1}", "10: more of 'leaf' used than listed: the steps use 3 and its quantity is 2"),
+        ("{007: 1}", "{007: 0}", "10: step 'pin' works on '007', which no step takes"),
+        ("    after: [lay]", "    works_on: [leef]", "10: step 'pin' uses an unknown part 'leef'"),
         ("quantity: 2", "quantity: two", "3: parts.leaf.quantity: should be a valid integer"),
         ("    text: Drive the pin\n", "", "7: steps[2]: the key 'text' is missing"),
         ("parts: {007: 1}", "parts:", "10: 'parts' has no value"),

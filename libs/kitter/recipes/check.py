@@ -50,6 +50,7 @@ def _precedence_problems(recipe: Recipe) -> Iterator[Problem]:
 
 def _part_problems(recipe: Recipe) -> Iterator[Problem]:
     totals = recipe.parts_used()
+    has_gaps = any(step.parts is None for step in recipe.steps)
     so_far: Counter[str] = Counter()
     for index, step in enumerate(recipe.steps):
         if step.parts is None:
@@ -57,12 +58,15 @@ def _part_problems(recipe: Recipe) -> Iterator[Problem]:
                 f"step {step.id!r} does not give its parts, so they will be predicted; write 'parts: {{}}' for none"
             )
             yield Problem("parts_unknown", message, ("steps", index), "warning")
-        for part, count in (step.parts or {}).items():
+        for part, count in (dict.fromkeys(step.works_on, 0) | (step.parts or {})).items():
             keys = ("steps", index, "parts", part)
             if part not in recipe.parts:
                 yield Problem(
                     "unknown_part", f"step {step.id!r} uses an {unknown_name('part', part, recipe.parts)}", keys
                 )
+            elif not totals[part] and not has_gaps:
+                message = f"step {step.id!r} works on {part!r}, which no step takes; give one step a count above 0"
+                yield Problem("never_taken", message, keys)
             elif so_far[part] <= (listed := recipe.parts[part].quantity) < so_far[part] + count:
                 message = (
                     f"more of {part!r} used than listed: the steps use {totals[part]} and its quantity is {listed}; "
@@ -70,7 +74,7 @@ def _part_problems(recipe: Recipe) -> Iterator[Problem]:
                 )
                 yield Problem("too_many_used", message, keys)
             so_far[part] += count
-    if all(step.parts is not None for step in recipe.steps):
+    if not has_gaps:
         for part, count in recipe.parts_left().items():
             yield Problem("part_left_over", f"no step uses {count} of {part!r}", ("parts", part), "warning")
 

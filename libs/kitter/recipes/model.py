@@ -57,6 +57,18 @@ class Part(Document):
     sources: tuple[Text, ...] = ()
 
 
+class Doubt(Document):
+    """Something that an import read in a sentence, and that a person should confirm."""
+
+    name: Name
+    """One of the sentence's `names`."""
+    wording: Text
+    """The sentence's own words for it."""
+    origin: Literal["extracted", "aligned"]
+    """Aligned: the wording was taken for a listed name. Extracted: no list has it."""
+    confidence: Annotated[float, Field(ge=0, le=1)]
+
+
 class Sentence(Document):
     """A sentence of the document that a step was imported from."""
 
@@ -64,6 +76,7 @@ class Sentence(Document):
     source: Text
     names: tuple[Name, ...] = ()
     """The step's part ids, tools and materials that it is the evidence for."""
+    doubts: tuple[Doubt, ...] = ()
 
 
 class Step(Document):
@@ -73,7 +86,7 @@ class Step(Document):
     parts: dict[Name, Count] | None = None
     """None: unknown, to be predicted. Empty: it uses none."""
     works_on: tuple[Name, ...] = Field(default=(), exclude=True)
-    """Parts that it handles, but that an earlier step took. A file lists them under `parts`, with a count of 0."""
+    """Parts that it handles, but that another step takes. A file lists them under `parts`, with a count of 0."""
     tools: tuple[Name, ...] = ()
     materials: tuple[Name, ...] = ()
     operation: Name | None = None

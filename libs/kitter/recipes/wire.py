@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pydantic import ValidationError
 
 from kitter.errors import BadInput
-from kitter.recipes.model import Recipe
+from kitter.recipes.model import Doubt, Recipe
 from kitter.v1 import recipe_pb2 as pb
 
 _SUPPLY = {"robot": pb.SUPPLY_ROBOT, "operator": pb.SUPPLY_OPERATOR}
@@ -81,7 +81,7 @@ def from_message(message: pb.Recipe) -> Recipe:
             "standards": tuple(step.standards),
             "seconds": step.seconds if step.HasField("seconds") else None,
             "picture": step.picture or None,
-            "sentences": [{"text": s.text, "source": s.source, "names": tuple(s.names)} for s in step.sentences],
+            "sentences": [_sentence(sentence) for sentence in step.sentences],
         }
         for step in message.steps
     ]
@@ -93,3 +93,8 @@ def from_message(message: pb.Recipe) -> Recipe:
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         raise BadInput(f"not a valid recipe: {'; '.join(faults)}") from error
+
+
+def _sentence(sentence: pb.Sentence) -> dict[str, object]:
+    doubts = [{field: getattr(doubt, field) for field in Doubt.model_fields} for doubt in sentence.doubts]
+    return {"text": sentence.text, "source": sentence.source, "names": tuple(sentence.names), "doubts": doubts}

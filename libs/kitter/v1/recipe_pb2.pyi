@@ -150,6 +150,40 @@ class Part(_message.Message):
 Global___Part: _TypeAlias = Part  # noqa: Y015
 
 @_typing.final
+class Doubt(_message.Message):
+    """Something that an import read in a sentence, and that a person should confirm."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    WORDING_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """One of the sentence's names."""
+    wording: _builtins.str
+    """The sentence's own words for it."""
+    origin: _builtins.str
+    """"aligned" if the wording was taken for a listed name, "extracted" if no list has it."""
+    confidence: _builtins.float
+    """From 0 to 1."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        wording: _builtins.str = ...,
+        origin: _builtins.str = ...,
+        confidence: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confidence", b"confidence", "name", b"name", "origin", b"origin", "wording", b"wording"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Doubt: _TypeAlias = Doubt  # noqa: Y015
+
+@_typing.final
 class Sentence(_message.Message):
     """A sentence of the document that a step was imported from."""
 
@@ -158,6 +192,7 @@ class Sentence(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
     NAMES_FIELD_NUMBER: _builtins.int
+    DOUBTS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """As the document has it."""
     source: _builtins.str
@@ -166,16 +201,21 @@ class Sentence(_message.Message):
     def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The part ids, tools and materials of the step that this sentence is the evidence for."""
 
+    @_builtins.property
+    def doubts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Doubt]:
+        """Those of the names that are not certain."""
+
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
         source: _builtins.str = ...,
         names: _abc.Iterable[_builtins.str] | None = ...,
+        doubts: _abc.Iterable[Global___Doubt] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["names", b"names", "source", b"source", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["doubts", b"doubts", "names", b"names", "source", b"source", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -260,7 +300,7 @@ class Step(_message.Message):
 
     @_builtins.property
     def works_on(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Parts that it handles, but that an earlier step took."""
+        """Parts that it handles, but that another step takes."""
 
     @_builtins.property
     def materials(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
