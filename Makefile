@@ -3,6 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraints constraints.txt
 PROTOS := $(wildcard proto/kitter/v1/*.proto)
 PROTO_OUT ?= libs
+TOOLCHAIN := sudo apt-get install build-essential cmake libboost-program-options-dev libboost-system-dev libboost-thread-dev python3-dev
 
 .PHONY: help demo setup test lint proto check-proto constraints trial models pictures
 
@@ -46,13 +47,23 @@ models: setup ## Train the example's models again
 	$(BIN)/python -m kitter.example.train_links
 	$(BIN)/python -m kitter.example.train_parts
 
+pictures: setup ## Draw the pictures of the docs again
+	$(BIN)/python -m kitter.simulation.picture docs/cell.png
+	$(BIN)/python docs/console_picture.py docs/console.png
+
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo "kitter needs Python 3.11 or later; install one, then run: make PYTHON=python3.11 $(MAKECMDGOALS)" >&2; exit 1; }
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || \
 		{ echo "Python's venv module is missing; install it with: sudo apt-get install python3-venv" >&2; exit 1; }
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet uv
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv
+	@# OMPL has no build for Python 3.14, so uv then finds or fetches 3.12.
+	.tools/bin/uv venv --quiet --seed --clear .venv \
+		--python "$$($(PYTHON) -c 'import sys; print(sys.executable if sys.version_info < (3, 14) else 3.12)')"
+	@$(subst $(BIN)/uv,.tools/bin/uv,$(INSTALL)) ur-rtde || \
+		{ echo "ur_rtde has to be compiled for this Python; install what it needs with: $(TOOLCHAIN)" >&2; exit 1; }
+	@ln -s ../../.tools/bin/uv $@
 
 .venv/has-demo: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) --editable '.[demo]'

@@ -29,7 +29,8 @@ async def test_a_follower_gets_each_event_once_and_in_order_while_the_server_is_
             async for event in runtime.log.follow():
                 details.append(event.alarm_raised.detail)
                 if len(details) == 60:
-                    return details
+                    break
+            return details
 
         reader = asyncio.create_task(read())
         for number in range(60):
