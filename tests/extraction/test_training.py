@@ -46,6 +46,14 @@ def test_the_pointer_sees_distances_and_not_places():
     assert not torch.allclose(logits, pointer(items, positions * 2, possible), atol=1e-3)
 
 
+def test_only_the_middle_layers_are_tuned(untrained):
+    entities, relations, examples = untrained
+    next(fitting.replay(entities, relations, Batch.of(examples, torch.device("cpu")), 1))
+    assert (len(entities.frozen), len(entities.tuned)) == (1, 2)
+    learning = {name.split(".")[0] for name, weights in entities.named_parameters() if weights.grad is not None}
+    assert learning == {"tuned", "pointer"}
+
+
 def test_training_ends_when_its_time_is_up(untrained):
     assert fitting.fit(*untrained, adversarial=True, seed=0, until_s=time.monotonic() - 1, report=print) == 1
 

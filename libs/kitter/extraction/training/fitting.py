@@ -1,4 +1,4 @@
-"""Fit the networks, with free adversarial training (Shafahi et al., 2019) on the word embeddings."""
+"""Fit the networks, with free adversarial training (Shafahi et al., 2019) at the first layer that is tuned."""
 
 import math
 import random
@@ -13,17 +13,17 @@ from torch.nn import functional
 from kitter.extraction.training.examples import Batch, Example, shuffled_batches, targets
 from kitter.extraction.training.networks import EntityNetwork, RelationNetwork, pointer_loss
 
-PASSES = 30
+PASSES = 14
 """Over the examples, if time allows. A replay counts as one, so adversarial training takes no longer."""
 LEAST_STEPS = 200
 REPLAYS = 2
-RADIUS = 0.1
+RADIUS = 0.03
 """The largest perturbation of a sentence, as a share of the norm of its embeddings."""
 
-_BATCH_SIZE = 24
+_BATCH_SIZE = 20
 _LEAST_BATCHES = 6
-_ENCODER_RATE = 6e-5
-_POINTER_RATE = 1e-3
+_ENCODER_RATE = 1.2e-4
+_POINTER_RATE = 7e-4
 _WARM_UP = 0.08
 
 
@@ -69,9 +69,7 @@ def replay(entities: EntityNetwork, relations: RelationNetwork, batch: Batch, ti
     perturbation = torch.zeros_like(embedded)
     for _ in range(times):
         perturbation.requires_grad_()
-        with torch.autocast(embedded.device.type, torch.bfloat16, enabled=_has_bfloat16(embedded.device)):
-            piece_states = entities.encode(embedded + perturbation, batch.pieces)
-        span_logits, states = entities.point(piece_states, batch.bounds)
+        span_logits, states = entities.point(embedded + perturbation, batch.pieces, batch.bounds)
         pair_logits = relations(states, batch.spans)
         loss = pointer_loss(span_logits, targets(batch.spans, span_logits))
         loss = loss + pointer_loss(pair_logits, targets(batch.links, pair_logits))
@@ -83,17 +81,12 @@ def replay(entities: EntityNetwork, relations: RelationNetwork, batch: Batch, ti
 
 def ascend(perturbation: Tensor, gradient: Tensor, radius: Tensor) -> Tensor:
     """Step up each sentence's gradient, and project back into the ball of its `radius`."""
-    stepped = perturbation + radius * functional.normalize(gradient, dim=(1, 2))  # type: ignore[arg-type]
+    stepped = perturbation + radius * functional.normalize(gradient, dim=(1, 2))
     norms: Tensor = stepped.norm(dim=(1, 2), keepdim=True)
     return stepped * (radius / norms.clamp(min=1e-12)).clamp(max=1)
 
 
 def _optimizer(entities: EntityNetwork, relations: RelationNetwork) -> torch.optim.Optimizer:
-    encoder = [parameter for parameter in entities.encoder.parameters() if parameter.requires_grad]
+    encoder = entities.tuned.parameters()
     pointers = [*entities.pointer.parameters(), *relations.parameters()]
     return torch.optim.AdamW([{"params": encoder}, {"params": pointers}], betas=(0.9, 0.98), fused=True)
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """Without instructions for it, bfloat16 is slower than float32."""
-    return torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()

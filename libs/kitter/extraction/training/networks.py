@@ -3,13 +3,19 @@
 Padding is -1 in every input, and its logits are `IMPOSSIBLE`.
 """
 
+import math
+from collections.abc import Iterable
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import PreTrainedModel
 
 IMPOSSIBLE = -1e4
 
+# An encoder's top layers serve mostly its pretraining task, and its lowest change least when it is tuned.
+_KEPT_SHARE = 3 / 4
+_FROZEN_SHARE = 1 / 3
 _POINTER_SIZE = 64
 _ENTITY_SIZE = 256
 _CONTEXT_HEADS = 4
@@ -37,31 +43,33 @@ class GlobalPointer(nn.Module):
 
     def forward(self, items: Tensor, positions: Tensor, possible: Tensor) -> Tensor:
         queries, keys = self.queries_and_keys(items, positions)
-        return (queries @ keys.transpose(2, 3) / _POINTER_SIZE**0.5).masked_fill(~possible[:, None], IMPOSSIBLE)
+        logits: Tensor = queries @ keys.transpose(2, 3) / _POINTER_SIZE**0.5
+        return logits.masked_fill(~possible[:, None], IMPOSSIBLE)
 
 
 class EntityNetwork(nn.Module):
-    def __init__(self, encoder: PreTrainedModel, types: int) -> None:
+    """Tunes only the middle of a BERT or RoBERTa `encoder`, which takes less than half the time of tuning it all."""
+
+    def __init__(self, encoder: Any, types: int) -> None:
         super().__init__()
-        self.encoder = encoder
-        encoder.get_input_embeddings().requires_grad_(False)
+        layers = encoder.encoder.layer
+        frozen, kept = int(_FROZEN_SHARE * len(layers)), math.ceil(_KEPT_SHARE * len(layers))
+        self.embeddings = encoder.embeddings.requires_grad_(False)
+        self.frozen = layers[:frozen].requires_grad_(False)
+        self.tuned = layers[frozen:kept]
         self.dropout = nn.Dropout(_DROPOUT)
         self.pointer = GlobalPointer(encoder.config.hidden_size, types)
 
     def forward(self, pieces: Tensor, bounds: Tensor) -> tuple[Tensor, Tensor]:
         """Logits [batch, types, first token, last token], and each token's state."""
-        return self.point(self.encode(self.embed(pieces), pieces), bounds)
+        return self.point(self.embed(pieces), pieces, bounds)
 
     def embed(self, pieces: Tensor) -> Tensor:
-        embedded: Tensor = self.encoder.get_input_embeddings()(pieces.clamp(min=0))
-        return embedded
+        """What the frozen layers make of each piece."""
+        return _through(self.frozen, self.embeddings(pieces.clamp(min=0)), pieces)
 
-    def encode(self, embedded: Tensor, pieces: Tensor) -> Tensor:
-        unseen = (pieces < 0)[:, None, None].float() * IMPOSSIBLE
-        states: Tensor = self.encoder(inputs_embeds=embedded, attention_mask=unseen).last_hidden_state
-        return states.float()
-
-    def point(self, piece_states: Tensor, bounds: Tensor) -> tuple[Tensor, Tensor]:
+    def point(self, embedded: Tensor, pieces: Tensor, bounds: Tensor) -> tuple[Tensor, Tensor]:
+        piece_states = _through(self.tuned, embedded, pieces)
         states = self.dropout(_at(piece_states, bounds[..., 0]) + _at(piece_states, bounds[..., 1]))
         positions = torch.ones_like(bounds[..., 0]).cumsum(1)
         possible = (positions[:, :, None] <= positions[:, None]) & (bounds[:, None, :, 0] >= 0)
@@ -108,6 +116,13 @@ def pointer_loss(logits: Tensor, true: Tensor) -> Tensor:
     logits, true = logits.flatten(2), true.flatten(2)
     sides = torch.stack([(-logits).masked_fill(~true, IMPOSSIBLE), logits.masked_fill(true, IMPOSSIBLE)])
     return functional.softplus(sides.logsumexp(dim=3)).sum() / len(logits)
+
+
+def _through(layers: Iterable[nn.Module], states: Tensor, pieces: Tensor) -> Tensor:
+    unseen = (pieces < 0)[:, None, None].float() * IMPOSSIBLE
+    for layer in layers:
+        states = layer(states, unseen)
+    return states
 
 
 def _at(states: Tensor, positions: Tensor) -> Tensor:

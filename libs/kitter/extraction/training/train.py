@@ -22,6 +22,7 @@ from kitter.extraction.training.networks import EntityNetwork, RelationNetwork
 from kitter.files.models import checksums, make_room, write_model
 from kitter.links.training.export import module_to_onnx
 
+_ENCODER_KINDS = ("roberta", "xlm-roberta", "bert")
 _MAX_PIECES = 256
 _MOST_VALIDATED = 300
 # What is kept back to export, measure and write the model.
@@ -88,8 +89,8 @@ def train(
 
 def load_encoder(name: str) -> Encoder:
     """A name on the Hugging Face Hub, or a folder. Neither its code nor a pickle of its weights is ever run."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         network = transformers.AutoModel.from_pretrained(
@@ -97,8 +98,8 @@ def load_encoder(name: str) -> Encoder:
         )
     except (OSError, ValueError) as error:
         raise BadInput(f"--encoder {name}: cannot be loaded: {str(error).splitlines()[0]}") from error
-    if len(tokenizer("").input_ids) != 2 or network.config.is_encoder_decoder:
-        raise BadInput(f"--encoder {name}: is not an encoder of the BERT or RoBERTa kind")
+    if (kind := network.config.model_type) not in _ENCODER_KINDS:
+        raise BadInput(f"--encoder {name}: is of the kind {kind}, and not one of {', '.join(_ENCODER_KINDS)}")
     # RoBERTa numbers its positions from 2.
     max_pieces = min(_MAX_PIECES, network.config.max_position_embeddings - 2)
     return Encoder(network, tokenizer.backend_tokenizer.to_str(), max_pieces)
