@@ -1,6 +1,7 @@
 """What a process learns from its environment. Each setting is a variable with the prefix `KITTER_`."""
 
 from pathlib import Path
+from typing import Annotated
 
 from platformdirs import user_data_path
 from pydantic import Field, PositiveFloat, ValidationError
@@ -23,6 +24,11 @@ class Settings(BaseSettings):
     clock_rate: PositiveFloat = 1.0
     """Cell seconds in a real second. Anything but 1 is for simulation."""
     nats_server: Path | None = None
+    neo4j_url: Annotated[str, Field(pattern=r"^(bolt|neo4j)(\+s|\+ssc)?://[^@\s]+$")] | None = None
+    """Where the graph is stored, such as `bolt://127.0.0.1:7687`. Unset: in the data folder, in SQLite."""
+    neo4j_user: str = "neo4j"
+    neo4j_password_file: Path | None = None
+    neo4j_database: str = "neo4j"
     link_model: Path = _EXAMPLE / "models" / "links"
     detector_model: Path = _EXAMPLE / "models" / "parts"
     templates: Path = _EXAMPLE / "templates"

@@ -1,51 +1,75 @@
-"""Reach the released recipes: through the graph service while a cell runs, else through the store itself."""
+"""Reach the graph: through its service while a cell runs, else through the store itself."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import cast
 
+from kitter.errors import BadInput
 from kitter.home import Home
-from kitter.knowledge.graph import Graph
-from kitter.knowledge.sqlite import open_sqlite
+from kitter.knowledge.facts import Link, link_of
+from kitter.knowledge.graph import Graph, export_facts
+from kitter.knowledge.opening import open_store
 from kitter.launch.running import find_running
 from kitter.recipes.model import Recipe
 from kitter.recipes.wire import from_message, to_message
-from kitter.v1.fact_pb2 import Triple
-from kitter.v1.graph_pb2 import FACT_STATUS_ACCEPTED, GetRecipeRequest, ReleaseRecipeRequest
-
-
-def release_recipe(home: Home, recipe: Recipe) -> int:
-    if _is_served(home):
-        from kitter.client import Client
-
-        with Client.local(home.path) as cell:
-            return cell.graph.ReleaseRecipe(ReleaseRecipeRequest(recipe=to_message(recipe))).version
-    with _own_graph(home) as graph:
-        return graph.release(recipe)
-
-
-def released_recipe(home: Home, product: str, version: int = 0) -> Recipe:
-    if _is_served(home):
-        from kitter.client import Client
-
-        with Client.local(home.path) as cell:
-            return from_message(cell.graph.GetRecipe(GetRecipeRequest(product=product, version=version)).recipe)
-    with _own_graph(home) as graph:
-        return from_message(graph.recipe(product, version))
-
-
-def _is_served(home: Home) -> bool:
-    running = find_running(home)
-    return running is not None and "graph" in running.addresses
+from kitter.settings import Settings, read_settings
+from kitter.v1.graph_pb2 import AddFactsRequest, Fact, GetRecipeRequest, ReleaseRecipeRequest
 
 
 @contextmanager
-def _own_graph(home: Home) -> Iterator[Graph]:
-    home.create()
-    with open_sqlite(home.graph) as store:
-        yield Graph(store)
+def open_graph(settings: Settings | None = None) -> Iterator[Graph]:
+    settings = settings or read_settings()
+    home = Home(settings.home)
+    if settings.neo4j_url and home.kind() == "simulated":
+        raise BadInput(
+            f"{home.path} holds a simulated cell, which never reaches Neo4j; "
+            "unset KITTER_NEO4J_URL, or set KITTER_HOME to another folder"
+        )
+    running = find_running(home)
+    if running and "graph" in running.addresses:
+        from kitter.client import Client
+        from kitter_cli.served_graph import ServedGraph
+
+        with Client.local(home.path) as cell:
+            yield cast(Graph, ServedGraph(cell))
+    else:
+        with open_store(settings) as store:
+            yield Graph(store)
 
 
-def accepted_facts(home: Home) -> list[tuple[str, str, str]]:
-    with _own_graph(home) as graph:
-        triples = (fact.triple for fact in graph.facts(Triple()) if fact.status == FACT_STATUS_ACCEPTED)
-        return sorted({(triple.head, triple.relation, triple.tail) for triple in triples})
+def release_recipe(home: Home, recipe: Recipe) -> int:
+    """For a simulated cell, so never in Neo4j. Likewise `released_recipe`."""
+    with open_graph(_settings(home, neo4j_url=None)) as graph:
+        return graph.ReleaseRecipe(ReleaseRecipeRequest(recipe=to_message(recipe))).version
+
+
+def released_recipe(home: Home, product: str, version: int = 0) -> Recipe:
+    with open_graph(_settings(home, neo4j_url=None)) as graph:
+        return from_message(graph.GetRecipe(GetRecipeRequest(product=product, version=version)).recipe)
+
+
+def accepted_facts(home: Home) -> list[Link]:
+    """Each accepted triple once, sorted, with merged names replaced."""
+    with open_graph(_settings(home)) as graph:
+        return [link_of(fact.triple) for fact in export_facts(graph)]
+
+
+def accepted_types(home: Home) -> dict[str, str]:
+    """The type of each entity that has one."""
+    with open_graph(_settings(home)) as graph:
+        facts = export_facts(graph)
+    ends = (end for fact in facts for end in ((fact.triple.head, fact.head_type), (fact.triple.tail, fact.tail_type)))
+    return {name: kind for name, kind in sorted(ends) if kind}
+
+
+def propose_facts(facts: Iterable[Fact], *, replace: bool = False) -> int:
+    """Returns how many are new. With `replace`, their sources' other unreviewed facts go."""
+    request = AddFactsRequest(facts=facts)
+    if replace:
+        request.replaced_sources.extend({fact.source for fact in request.facts})
+    with open_graph() as graph:
+        return graph.AddFacts(request).added
+
+
+def _settings(home: Home, **changed: object) -> Settings:
+    return read_settings().model_copy(update={"home": home.path, **changed})

@@ -1,1 +1,1 @@
-"""What the plant knows: released recipes, facts and finished units."""
+"""What the plant knows: its ontology, released recipes, facts and finished units."""

@@ -1,118 +1,181 @@
-"""Release recipes, keep finished units, and answer questions about both."""
+"""The graph's API over a store. It takes the requests of graph.proto, so a caller cannot tell it from the service."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import TypeVar
 
-from kitter.errors import BadInput, NotFound, Refused, unknown_name
+from google.protobuf.message import Message
+from pydantic import ValidationError
+
+from kitter.errors import BadInput
 from kitter.example import gearbox
-from kitter.knowledge.store import Batch, Record, Store
-from kitter.recipes.check import find_problems, refuse_errors
-from kitter.recipes.facts import PICKS, recipe_facts, step_entity
-from kitter.recipes.model import Recipe
-from kitter.recipes.wire import to_message
-from kitter.v1 import graph_pb2, recipe_pb2
-from kitter.v1.events_pb2 import Event, PastBuild, Prediction, UnitFinished
-from kitter.v1.fact_pb2 import Triple
+from kitter.knowledge import backup, releases, review, units
+from kitter.knowledge.additions import changes
+from kitter.knowledge.admission import admit, respell
+from kitter.knowledge.completion import completed
+from kitter.knowledge.facts import ACCEPTED, PROPOSED, RECIPE_SOURCE, SAME_AS, Link, key_of, link_of, triple_of
+from kitter.knowledge.merges import Merges
+from kitter.knowledge.ontology import Ontology, OntologyFile, term
+from kitter.knowledge.store import Batch, Pattern, Store
+from kitter.recipes.wire import from_message
+from kitter.v1 import graph_pb2 as pb
 
-HABIT_BUILDS = 100
-HABIT_STEPS = 10_000
-"""Habits travel in UnitStarted, which has to fit one message of the log."""
-MAX_FACTS = 10_000
+PAGE_BYTES = 1_000_000
+_ONTOLOGY = "ontology"
+
+Item = TypeVar("Item", bound=Message)
 
 
 class Graph:
+    """One thread at a time may use it."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
-        if not store.newest_records("recipe", gearbox().product, 1):
-            self.release(gearbox())
+        if not store.newest_records(releases.RECIPE, gearbox().product, 1):
+            releases.release(store, self._ontology(), gearbox())
 
-    def release(self, recipe: Recipe) -> int:
-        """Freeze `recipe` as its product's next version, unless it is the newest already. Returns the version."""
-        refuse_errors(find_problems(recipe))
-        message = to_message(recipe)
-        for newest in self._store.newest_records("recipe", recipe.product, 1):
-            released = recipe_pb2.Recipe.FromString(newest.body)
-            message.version = released.version
-            if message == released:
-                return message.version
-        message.version += 1
-        source = f"recipe:{recipe.product}"
-        facts = [
-            graph_pb2.Fact(
-                triple=Triple(head=head, relation=relation, tail=tail),
-                status=graph_pb2.FACT_STATUS_ACCEPTED,
-                source=source,
-                confidence=1,
-            )
-            for head, relation, tail in recipe_facts(recipe)
-        ]
-        record = Record("recipe", f"{recipe.product}@{message.version}", recipe.product, message.SerializeToString())
-        self._store.write(Batch(records=[record], retracted_sources=[source], facts=facts))
-        return message.version
+    def ReleaseRecipe(self, request: pb.ReleaseRecipeRequest) -> pb.ReleaseRecipeResponse:
+        version = releases.release(self._store, self._ontology(), from_message(request.recipe))
+        return pb.ReleaseRecipeResponse(version=version)
 
-    def products(self) -> list[str]:
-        return list(self._store.groups("recipe"))
+    def GetRecipe(self, request: pb.GetRecipeRequest) -> pb.GetRecipeResponse:
+        return pb.GetRecipeResponse(recipe=releases.released(self._store, request.product, request.version))
 
-    def recipe(self, product: str, version: int = 0) -> recipe_pb2.Recipe:
-        """That version of the product's recipe, or with 0 the newest."""
-        newest = self._store.newest_records("recipe", product, 1)
-        if not newest:
-            raise NotFound(unknown_name("product", product, self.products()))
-        record = self._store.record("recipe", f"{product}@{version}") if version else newest[0]
-        if record is None:
-            raise NotFound(f"{product!r} has no version {version}")
-        return recipe_pb2.Recipe.FromString(record.body)
+    def ListProducts(self, request: pb.ListProductsRequest) -> pb.ListProductsResponse:
+        return pb.ListProductsResponse(products=self._store.groups(releases.RECIPE))
 
-    def unit(self, serial: str) -> UnitFinished:
-        record = self._store.record("unit", serial)
-        if record is None:
-            raise NotFound(f"no finished unit has the serial {serial!r}")
-        return UnitFinished.FromString(record.body)
+    def CompleteRecipe(self, request: pb.CompleteRecipeRequest) -> pb.CompleteRecipeResponse:
+        before = releases.released(self._store, request.product)
+        recipe = from_message(before)
+        facts = self._store.facts(Pattern(heads=releases.step_entities(recipe)))
+        releases.release(self._store, self._ontology(), completed(recipe, facts))
+        return pb.CompleteRecipeResponse(before=before, after=releases.released(self._store, request.product))
 
-    def facts(self, pattern: Triple) -> list[graph_pb2.Fact]:
-        facts = self._store.facts(pattern, MAX_FACTS + 1)
-        if len(facts) > MAX_FACTS:
-            raise BadInput(f"more than {MAX_FACTS} facts match; narrow the pattern")
-        return list(facts)
+    def GetBriefing(self, request: pb.GetBriefingRequest) -> pb.GetBriefingResponse:
+        return units.briefing(self._store, request.product, request.serial, request.order)
 
-    def briefing(self, product: str, serial: str, order: str) -> graph_pb2.GetBriefingResponse:
-        if self._store.record("unit", serial):
-            raise Refused(f"the serial {serial!r} belongs to a finished unit")
-        recipe = self.recipe(product)
-        count = min(HABIT_BUILDS, HABIT_STEPS // len(recipe.steps))
-        units = [UnitFinished.FromString(record.body) for record in self._store.newest_records("unit", product, count)]
-        same_order = (unit for unit in units if order and (unit.order, unit.recipe_version) == (order, recipe.version))
-        return graph_pb2.GetBriefingResponse(
-            recipe=recipe,
-            habits=[
-                PastBuild(operator=unit.operator, steps=[completed.step for completed in unit.steps])
-                for unit in reversed(units)
-            ],
-            confirmed=next((unit.confirmed for unit in same_order if not unit.scrap_reason), ()),
+    def GetUnit(self, request: pb.GetUnitRequest) -> pb.GetUnitResponse:
+        return pb.GetUnitResponse(unit=units.as_built(self._store, request.serial))
+
+    def ListUnits(self, request: pb.ListUnitsRequest) -> Iterable[pb.ListUnitsResponse]:
+        found = units.units_holding(self._store, request.part, request.lot)
+        return [pb.ListUnitsResponse(units=page) for page in _pages(found)]
+
+    def AddFacts(self, request: pb.AddFactsRequest) -> pb.AddFactsResponse:
+        facts, replaced, ontology = list(request.facts), set(request.replaced_sources), self._ontology()
+        for source in {fact.source for fact in facts} | replaced:
+            if not source or source.startswith(RECIPE_SOURCE):
+                raise BadInput(f"{source!r} cannot be a source here; what a recipe states changes with a release")
+        if any(fact.status not in (ACCEPTED, PROPOSED) or fact.reviewer for fact in facts):
+            raise BadInput("a new fact is accepted or proposed, and has no reviewer")
+        respell(ontology, facts)
+        unknown = admit(self._store, ontology, facts, replaced)
+        batch = changes(self._store, facts, replaced)
+        if batch.facts or batch.removed_facts:
+            self._store.write(batch)
+        added = sum(not fact.reviewer for fact in batch.facts)
+        return pb.AddFactsResponse(
+            added=added,
+            unchanged=len(facts) - added,
+            removed=len(set(batch.removed_facts).difference(map(key_of, batch.facts))) if batch.removed_facts else 0,
+            unknown_relations=unknown.relations,
+            unknown_types=unknown.types,
         )
 
-    def log_position(self, cell: str) -> int:
-        return self._store.log_position(cell)
+    def ListFacts(self, request: pb.ListFactsRequest) -> Iterable[pb.ListFactsResponse]:
+        merges, (head, relation, tail) = Merges.stored(self._store), link_of(request.pattern)
+        pattern = Pattern(
+            heads=merges.names(filter(None, (head, *request.heads))) or None,
+            relation=term(relation) if self._ontology().relation(relation) else relation,
+            tails=merges.names([tail]) if tail else None,
+            source=request.source,
+            status=request.status,
+        )
+        return [pb.ListFactsResponse(facts=page) for page in _pages(sorted(self._store.facts(pattern), key=key_of))]
 
-    def keep_unit(self, cell: str, event: Event) -> None:
-        """Store a UnitFinished event together with its position in the cell's log."""
-        unit = event.unit_finished
-        if self._store.record("unit", unit.serial):
-            raise Refused(f"the store already has another unit with the serial {unit.serial!r}")
-        record = Record("unit", unit.serial, unit.product, unit.SerializeToString())
-        self._store.write(Batch(records=[record], facts=list(_proposals(unit)), log_positions={cell: event.position}))
+    def ExportFacts(self, request: pb.ExportFactsRequest) -> Iterable[pb.ExportFactsResponse]:
+        merges = Merges.stored(self._store)
+        types: dict[Link, tuple[str, str]] = {}
+        for fact in self._store.facts(Pattern(source=request.source, status=ACCEPTED)):
+            if fact.triple.relation != SAME_AS:
+                link = merges.link(link_of(fact.triple))
+                head_type, tail_type = types.get(link, ("", ""))
+                types[link] = max(head_type, fact.head_type), max(tail_type, fact.tail_type)
+        facts = (pb.Fact(triple=triple_of(link), head_type=h, tail_type=t) for link, (h, t) in sorted(types.items()))
+        return [pb.ExportFactsResponse(facts=page) for page in _pages(facts)]
+
+    def ListQueue(self, request: pb.ListQueueRequest) -> Iterable[pb.ListQueueResponse]:
+        return [pb.ListQueueResponse(items=page) for page in _pages(review.queue(self._store))]
+
+    def Review(self, request: pb.ReviewRequest) -> pb.ReviewResponse:
+        now = datetime.now(UTC).isoformat(timespec="milliseconds")
+        self._store.write(review.decide(self._store, self._ontology(), request.decisions, request.reviewer, now))
+        return pb.ReviewResponse()
+
+    def GetOntology(self, request: pb.GetOntologyRequest) -> pb.GetOntologyResponse:
+        newest = self._store.newest_records(_ONTOLOGY, _ONTOLOGY, 1)
+        return pb.GetOntologyResponse(extension=newest[0].body.decode() if newest else "{}")
+
+    def ExtendOntology(self, request: pb.ExtendOntologyRequest) -> pb.ExtendOntologyResponse:
+        try:
+            extension = OntologyFile.model_validate_json(request.extension)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise BadInput(f"not an ontology: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from error
+        admit(self._store, Ontology(extension), sorted(self._store.facts(Pattern(status=ACCEPTED)), key=key_of))
+        newest, body = self._store.newest_records(_ONTOLOGY, _ONTOLOGY, 1), extension.model_dump_json().encode()
+        if not newest or newest[0].body != body:
+            version = int(newest[0].key) + 1 if newest else 1
+            self._store.write(Batch(records=[pb.Record(kind=_ONTOLOGY, key=str(version), group=_ONTOLOGY, body=body)]))
+        return pb.ExtendOntologyResponse()
+
+    def Backup(self, request: pb.BackupRequest) -> Iterable[pb.BackupResponse]:
+        whole = backup.snapshot_of(self._store)
+        parts = [pb.Snapshot(format=whole.format, log_positions=whole.log_positions)]
+        parts += (pb.Snapshot(records=page) for page in _pages(whole.records))
+        parts += (pb.Snapshot(facts=page) for page in _pages(whole.facts))
+        return [pb.BackupResponse(snapshot=part) for part in parts]
+
+    def Restore(self, request: pb.RestoreRequest) -> pb.RestoreResponse:
+        backup.restore(self._store, request.snapshot)
+        return pb.RestoreResponse()
+
+    def _ontology(self) -> Ontology:
+        return ontology_of(self)
 
 
-def _proposals(unit: UnitFinished) -> Iterator[graph_pb2.Fact]:
-    """What a person confirmed at the bench holds for their work order. It becomes a fact only through review."""
-    predictions = {prediction.step: prediction for prediction in unit.predictions}
-    for picks in unit.confirmed:
-        prediction = predictions.get(picks.step, Prediction())
-        for each in picks.parts:
-            predicted = prediction.suggestion.part == each.part
-            yield graph_pb2.Fact(
-                triple=Triple(head=step_entity(unit.product, picks.step), relation=PICKS, tail=each.part),
-                status=graph_pb2.FACT_STATUS_PROPOSED,
-                source=f"unit:{unit.serial}",
-                confidence=prediction.probability if predicted else 0,
-                because=prediction.because if predicted else (),
-            )
+def ontology_of(graph: Graph) -> Ontology:
+    return Ontology(OntologyFile.model_validate_json(graph.GetOntology(pb.GetOntologyRequest()).extension))
+
+
+def list_facts(graph: Graph, request: pb.ListFactsRequest) -> list[pb.Fact]:
+    return [fact for page in graph.ListFacts(request) for fact in page.facts]
+
+
+def export_facts(graph: Graph, source: str = "") -> list[pb.Fact]:
+    return [fact for page in graph.ExportFacts(pb.ExportFactsRequest(source=source)) for fact in page.facts]
+
+
+def list_queue(graph: Graph) -> list[pb.QueueItem]:
+    return [item for page in graph.ListQueue(pb.ListQueueRequest()) for item in page.items]
+
+
+def take_snapshot(graph: Graph) -> pb.Snapshot:
+    snapshot = pb.Snapshot()
+    for page in graph.Backup(pb.BackupRequest()):
+        snapshot.MergeFrom(page.snapshot)
+    return snapshot
+
+
+def _pages(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """Each is small enough for one message of gRPC."""
+    page: list[Item] = []
+    size = 0
+    for item in items:
+        page.append(item)
+        size += item.ByteSize()
+        if size >= PAGE_BYTES:
+            yield page
+            page, size = [], 0
+    if page:
+        yield page

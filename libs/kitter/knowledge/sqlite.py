@@ -1,18 +1,17 @@
-"""The store in one SQLite file, with one owner."""
+"""The store in one SQLite file."""
 
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import Any
 
 from kitter.errors import BadInput, Unavailable
-from kitter.knowledge.store import Batch, Record
-from kitter.v1.fact_pb2 import Triple
-from kitter.v1.graph_pb2 import Fact
-
-FORMAT = 1
+from kitter.knowledge.facts import ACCEPTED, SAME_AS, key_of
+from kitter.knowledge.store import FORMAT, Batch, Pattern
+from kitter.v1.graph_pb2 import Fact, Record
 
 _SCHEMA = f"""
 BEGIN;
@@ -21,15 +20,23 @@ CREATE TABLE records (
     UNIQUE (kind, key)
 );
 CREATE INDEX records_by_group ON records (kind, grouping, number);
-CREATE TABLE facts (
-    head TEXT, relation TEXT, tail TEXT, source TEXT, body BLOB NOT NULL, PRIMARY KEY (head, relation, tail, source)
+CREATE TABLE holdings (
+    entity TEXT, record INTEGER REFERENCES records ON DELETE CASCADE, PRIMARY KEY (entity, record)
 ) WITHOUT ROWID;
-CREATE INDEX facts_by_tail ON facts (tail, relation);
+CREATE TABLE facts (
+    head TEXT NOT NULL, relation TEXT NOT NULL, tail TEXT NOT NULL, source TEXT NOT NULL, sentence TEXT NOT NULL,
+    status INTEGER NOT NULL, head_type TEXT NOT NULL, tail_type TEXT NOT NULL, body BLOB NOT NULL,
+    UNIQUE (head, relation, tail, source, sentence)
+);
+CREATE INDEX facts_by_tail ON facts (tail);
 CREATE INDEX facts_by_source ON facts (source);
+CREATE INDEX facts_by_status ON facts (status);
+CREATE INDEX merges ON facts (relation, status) WHERE relation = '{SAME_AS}';
 CREATE TABLE log_positions (cell TEXT PRIMARY KEY, position INTEGER NOT NULL);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class SqliteStore:
@@ -37,62 +44,100 @@ class SqliteStore:
         self._db = connection
 
     def write(self, batch: Batch) -> None:
-        records = [(record.kind, record.key, record.group, record.body) for record in batch.records]
-        facts = [
-            (fact.triple.head, fact.triple.relation, fact.triple.tail, fact.source, fact.SerializeToString())
-            for fact in batch.facts
-        ]
-        try:
-            with self._db:
-                self._db.executemany("INSERT INTO records (kind, key, grouping, body) VALUES (?, ?, ?, ?)", records)
-                self._db.executemany("DELETE FROM facts WHERE source = ?", zip(batch.retracted_sources, strict=True))
-                self._db.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", facts)
-                self._db.executemany("INSERT OR REPLACE INTO log_positions VALUES (?, ?)", batch.log_positions.items())
-        except sqlite3.OperationalError as error:
-            raise Unavailable(f"the store cannot be written: {error}") from error
+        facts = sorted((*key_of(f), f.status, f.head_type, f.tail_type, f.SerializeToString()) for f in batch.facts)
+        with _reporting(), self._db as db:
+            db.executemany(
+                "DELETE FROM records WHERE (kind, key) = (?, ?)", [(r.kind, r.key) for r in batch.removed_records]
+            )
+            db.executemany(
+                "DELETE FROM facts WHERE (head, relation, tail, source, sentence) = (?, ?, ?, ?, ?)",
+                batch.removed_facts,
+            )
+            for record in batch.records:
+                row = (record.kind, record.key, record.group, record.SerializeToString())
+                number = db.execute("INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+                db.executemany("INSERT INTO holdings VALUES (?, ?)", [(entity, number) for entity in record.holds])
+            db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", facts)
+            db.executemany("INSERT OR REPLACE INTO log_positions VALUES (?, ?)", batch.log_positions.items())
 
     def record(self, kind: str, key: str) -> Record | None:
-        query = "SELECT kind, key, grouping, body FROM records WHERE kind = ? AND key = ?"
-        row = self._db.execute(query, (kind, key)).fetchone()
-        return Record(*row) if row else None
+        return next(iter(self._records("WHERE kind = ? AND key = ?", kind, key)), None)
 
     def newest_records(self, kind: str, group: str, count: int) -> list[Record]:
-        query = (
-            "SELECT kind, key, grouping, body FROM records WHERE kind = ? AND grouping = ? ORDER BY number DESC LIMIT ?"
-        )
-        return [Record(*row) for row in self._db.execute(query, (kind, group, count))]
+        return self._records("WHERE kind = ? AND grouping = ? ORDER BY number DESC LIMIT ?", kind, group, count)
+
+    def records(self, holding: Collection[str] | None = None) -> list[Record]:
+        if holding is None:
+            return self._records("ORDER BY number")
+        holders = f"SELECT record FROM holdings WHERE entity {_AMONG}"
+        return self._records(f"WHERE number IN ({holders}) ORDER BY number", _as_json(holding))
 
     def groups(self, kind: str) -> list[str]:
-        query = "SELECT DISTINCT grouping FROM records WHERE kind = ? ORDER BY grouping"
-        return [group for (group,) in self._db.execute(query, (kind,))]
+        rows = self._read("SELECT DISTINCT grouping FROM records WHERE kind = ? ORDER BY grouping", kind)
+        return [group for (group,) in rows]
 
-    def facts(self, pattern: Triple, limit: int) -> list[Fact]:
-        given = {column.name: value for column, value in pattern.ListFields()}
-        condition = " AND ".join(f"{column} = ?" for column in given) or "TRUE"
-        query = f"SELECT body FROM facts WHERE {condition} ORDER BY head, relation, tail, source LIMIT ?"
-        return [Fact.FromString(body) for (body,) in self._db.execute(query, (*given.values(), limit))]
+    def facts(self, pattern: Pattern) -> list[Fact]:
+        by_name = pattern.heads is not None or pattern.tails is not None
+        conditions = {
+            f"head {_AMONG}": _as_json(pattern.heads),
+            f"tail {_AMONG}": _as_json(pattern.tails),
+            "relation = ?": pattern.relation,
+            # A plus keeps the planner from an index that would narrow the search less than the names do.
+            f"{'+' * by_name}source = ?": pattern.source,
+            f"{'+' * by_name}status = ?": pattern.status,
+        }
+        given = {condition: value for condition, value in conditions.items() if value}
+        rows = self._read(f"SELECT body FROM facts WHERE {' AND '.join(given) or 'TRUE'}", *given.values())
+        return [Fact.FromString(body) for (body,) in rows]
 
-    def log_position(self, cell: str) -> int:
-        row = self._db.execute("SELECT position FROM log_positions WHERE cell = ?", (cell,)).fetchone()
-        return int(row[0]) if row else 0
+    def types(self, entities: Collection[str], ignored_sources: Collection[str] = ()) -> dict[str, set[str]]:
+        types = defaultdict(set)
+        for end in ("head", "tail"):
+            query = (
+                f"SELECT DISTINCT {end}, {end}_type FROM facts "
+                f"WHERE {end} {_AMONG} AND +status = ? AND {end}_type != '' AND source NOT {_AMONG}"
+            )
+            for entity, kind in self._read(query, _as_json(entities), ACCEPTED, _as_json(ignored_sources)):
+                types[entity].add(kind)
+        return dict(types)
+
+    def log_positions(self) -> dict[str, int]:
+        return dict(self._read("SELECT cell, position FROM log_positions"))
+
+    def _records(self, clauses: str, *values: object) -> list[Record]:
+        return [Record.FromString(body) for (body,) in self._read(f"SELECT body FROM records {clauses}", *values)]
+
+    def _read(self, query: str, *values: object) -> list[Any]:
+        with _reporting():
+            return self._db.execute(query, values).fetchall()
+
+
+def _as_json(names: Collection[str] | None) -> str:
+    return "" if names is None else json.dumps(list(names), ensure_ascii=False)
 
 
 @contextmanager
-def open_sqlite(path: Path, *, wait_s: float = 10) -> Iterator[SqliteStore]:
-    """Open the store, or make it. A second owner waits for the first."""
+def _reporting() -> Iterator[None]:
     try:
-        lock = FileLock(f"{path}.lock").acquire(timeout=wait_s)
-    except Timeout:
-        raise Unavailable(f"{path} is in use by another kitter process") from None
-    with lock, closing(sqlite3.connect(path)) as connection:
+        yield
+    except sqlite3.DatabaseError as error:
+        raise Unavailable(f"the store cannot be used: {error}") from error
+
+
+@contextmanager
+def open_sqlite(path: Path) -> Iterator[SqliteStore]:
+    """Open the store, or make it. Any one thread at a time may use it."""
+    with _reporting():
+        connection = sqlite3.connect(path, check_same_thread=False)
+    with closing(connection):
         try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            connection.execute("PRAGMA synchronous = FULL")
+            for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "cache_size = -64000"):
+                connection.execute(f"PRAGMA {setting}")
             (stored_format,) = connection.execute("PRAGMA user_version").fetchone()
+            if not stored_format:
+                connection.executescript(_SCHEMA)
         except sqlite3.DatabaseError as error:
             raise BadInput(f"{path}: cannot be opened as a store: {error}") from error
         if stored_format > FORMAT:
             raise BadInput(f"{path}: written by a newer kitter (format {stored_format})")
-        if not stored_format:
-            connection.executescript(_SCHEMA)
         yield SqliteStore(connection)

@@ -1,34 +1,36 @@
 """The narrow interface that a store implements, so that no query logic is written twice."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from kitter.v1.fact_pb2 import Triple
-from kitter.v1.graph_pb2 import Fact
+from kitter.knowledge.facts import Key
+from kitter.v1.graph_pb2 import FACT_STATUS_UNSPECIFIED, Fact, FactStatus, Record
 
-
-@dataclass(frozen=True)
-class Record:
-    """A document that is kept whole: a recipe's release, or a finished unit."""
-
-    kind: str
-    key: str
-    group: str
-    """What it is listed under: its product."""
-    body: bytes
+FORMAT = 1
 
 
 @dataclass
 class Batch:
-    """Written all or not at all."""
+    """Written all or not at all, removals first. What is added must not be there already."""
 
+    removed_records: list[Record] = field(default_factory=list)
+    removed_facts: list[Key] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
-    retracted_sources: list[str] = field(default_factory=list)
-    """Sources whose facts are removed, before `facts` are added."""
     facts: list[Fact] = field(default_factory=list)
     log_positions: dict[str, int] = field(default_factory=dict)
     """By cell, how far its log is reflected once this batch is written."""
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Which facts to read. What is left at its default matches any."""
+
+    heads: Collection[str] | None = None
+    relation: str = ""
+    tails: Collection[str] | None = None
+    source: str = ""
+    status: FactStatus.ValueType = FACT_STATUS_UNSPECIFIED
 
 
 class Store(Protocol):
@@ -40,8 +42,15 @@ class Store(Protocol):
     def newest_records(self, kind: str, group: str, count: int) -> Sequence[Record]:
         """Newest first."""
 
+    def records(self, holding: Collection[str] | None = None) -> Sequence[Record]:
+        """All records, or those that hold any of these entities. Oldest first."""
+
     def groups(self, kind: str) -> Sequence[str]: ...
 
-    def facts(self, pattern: Triple, limit: int) -> Sequence[Fact]: ...
+    def facts(self, pattern: Pattern) -> Sequence[Fact]:
+        """In no particular order."""
 
-    def log_position(self, cell: str) -> int: ...
+    def types(self, entities: Collection[str], ignored_sources: Collection[str] = ()) -> Mapping[str, set[str]]:
+        """The types that accepted facts give these entities. One that has none is left out."""
+
+    def log_positions(self) -> Mapping[str, int]: ...

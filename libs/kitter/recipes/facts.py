@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from kitter.recipes.model import Recipe
 
-PICKS = "picks"
+PICKS, USES_TOOL, USES_MATERIAL, OPERATION, NEXT_STEP = "picks", "uses_tool", "uses_material", "operation", "next_step"
+PREFIXES = {USES_TOOL: "tool:", USES_MATERIAL: "material:", OPERATION: "operation:"}
+"""What the tails of these relations begin with, so that a tool never shares a name with a part."""
 
 
 def step_entity(product: str, step: str) -> str:
@@ -13,7 +15,7 @@ def step_entity(product: str, step: str) -> str:
 
 
 def recipe_facts(recipe: Recipe) -> Iterator[tuple[str, str, str]]:
-    """Yield each head, relation and tail that `recipe` asserts."""
+    """Yield each head, relation and tail of `recipe` that a link model works with."""
     if recipe.family:
         yield recipe.product, "variant_of", f"family:{recipe.family}"
     for part in recipe.parts:
@@ -23,10 +25,33 @@ def recipe_facts(recipe: Recipe) -> Iterator[tuple[str, str, str]]:
         yield recipe.product, "has_step", entity
         yield entity, "step_kind", f"kind:{step.id}"
         if step.operation:
-            yield entity, "operation", f"operation:{step.operation}"
+            yield entity, OPERATION, f"operation:{step.operation}"
         for earlier in step.after:
-            yield step_entity(recipe.product, earlier), "next_step", entity
+            yield step_entity(recipe.product, earlier), NEXT_STEP, entity
         for tool in step.tools:
-            yield entity, "uses_tool", f"tool:{tool}"
+            yield entity, USES_TOOL, f"tool:{tool}"
         for part in step.parts or {}:
             yield entity, PICKS, part
+
+
+def further_facts(recipe: Recipe) -> Iterator[tuple[str, str, str]]:
+    """Yield the rest of what `recipe` asserts."""
+    for step in recipe.steps:
+        entity = step_entity(recipe.product, step.id)
+        for part in step.works_on:
+            yield entity, "works_on", part
+        for material in step.materials:
+            yield entity, USES_MATERIAL, f"material:{material}"
+        for standard in step.standards:
+            yield entity, "meets", f"standard:{_as_name(standard)}"
+        for precaution in step.precautions:
+            yield entity, "has_precaution", f"precaution:{_as_name(precaution)}"
+
+
+def bare_name(relation: str, tail: str) -> str:
+    """A fact's tail as a recipe writes it: `scraper` for `tool:scraper`."""
+    return tail.removeprefix(PREFIXES.get(relation, ""))
+
+
+def _as_name(text: str) -> str:
+    return " ".join("".join(sign if sign.isprintable() else " " for sign in text).split())[:500]

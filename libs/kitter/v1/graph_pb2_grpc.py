@@ -60,10 +60,65 @@ class GraphServiceStub:
                 request_serializer=kitter_dot_v1_dot_graph__pb2.GetUnitRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_graph__pb2.GetUnitResponse.FromString,
                 _registered_method=True)
-        self.ListFacts = channel.unary_unary(
+        self.ListUnits = channel.unary_stream(
+                '/kitter.v1.GraphService/ListUnits',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.ListUnitsRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.ListUnitsResponse.FromString,
+                _registered_method=True)
+        self.CompleteRecipe = channel.unary_unary(
+                '/kitter.v1.GraphService/CompleteRecipe',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.CompleteRecipeRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.CompleteRecipeResponse.FromString,
+                _registered_method=True)
+        self.AddFacts = channel.unary_unary(
+                '/kitter.v1.GraphService/AddFacts',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.AddFactsRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.AddFactsResponse.FromString,
+                _registered_method=True)
+        self.ListFacts = channel.unary_stream(
                 '/kitter.v1.GraphService/ListFacts',
                 request_serializer=kitter_dot_v1_dot_graph__pb2.ListFactsRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_graph__pb2.ListFactsResponse.FromString,
+                _registered_method=True)
+        self.ExportFacts = channel.unary_stream(
+                '/kitter.v1.GraphService/ExportFacts',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.ExportFactsRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.ExportFactsResponse.FromString,
+                _registered_method=True)
+        self.ListQueue = channel.unary_stream(
+                '/kitter.v1.GraphService/ListQueue',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.ListQueueRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.ListQueueResponse.FromString,
+                _registered_method=True)
+        self.Review = channel.unary_unary(
+                '/kitter.v1.GraphService/Review',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.ReviewRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.ReviewResponse.FromString,
+                _registered_method=True)
+        self.GetOntology = channel.unary_unary(
+                '/kitter.v1.GraphService/GetOntology',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.GetOntologyRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.GetOntologyResponse.FromString,
+                _registered_method=True)
+        self.ExtendOntology = channel.unary_unary(
+                '/kitter.v1.GraphService/ExtendOntology',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.ExtendOntologyRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.ExtendOntologyResponse.FromString,
+                _registered_method=True)
+        self.Backup = channel.unary_stream(
+                '/kitter.v1.GraphService/Backup',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.BackupRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.BackupResponse.FromString,
+                _registered_method=True)
+        self.Restore = channel.unary_unary(
+                '/kitter.v1.GraphService/Restore',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.RestoreRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.RestoreResponse.FromString,
+                _registered_method=True)
+        self.Upload = channel.unary_unary(
+                '/kitter.v1.GraphService/Upload',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.UploadRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.UploadResponse.FromString,
                 _registered_method=True)
 
 
@@ -106,8 +161,85 @@ class GraphServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListUnits(self, request, context):
+        """The finished units that hold a part or a lot, oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CompleteRecipe(self, request, context):
+        """Releases a product's next version: its newest, with what review has decided about its steps.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddFacts(self, request, context):
+        """Stores facts, all or none. INVALID_ARGUMENT if one breaks the ontology. Sending them again changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListFacts(self, request, context):
-        """The facts that match a pattern. INVALID_ARGUMENT if more than 10,000 do.
+        """The facts that match, each as its source stated it. A name also matches the names that it is merged with.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportFacts(self, request, context):
+        """What holds: each accepted triple once, with merged names replaced and without provenance.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListQueue(self, request, context):
+        """What awaits review, the least confident first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Review(self, request, context):
+        """Records a person's decisions, all or none. NOT_FOUND for a triple that only a recipe states, or nothing does.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetOntology(self, request, context):
+        """What the plant has added to the ontology.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExtendOntology(self, request, context):
+        """Replaces the plant's additions to the ontology. INVALID_ARGUMENT if an accepted fact would break the result.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Backup(self, request, context):
+        """All that is stored, at one moment.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Restore(self, request, context):
+        """Fills a new store from a backup. FAILED_PRECONDITION if it holds anything else.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Upload(self, request, context):
+        """Takes a piece of a request that is too large for one message.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -141,10 +273,65 @@ def add_GraphServiceServicer_to_server(servicer, server):
                     request_deserializer=kitter_dot_v1_dot_graph__pb2.GetUnitRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_graph__pb2.GetUnitResponse.SerializeToString,
             ),
-            'ListFacts': grpc.unary_unary_rpc_method_handler(
+            'ListUnits': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListUnits,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.ListUnitsRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.ListUnitsResponse.SerializeToString,
+            ),
+            'CompleteRecipe': grpc.unary_unary_rpc_method_handler(
+                    servicer.CompleteRecipe,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.CompleteRecipeRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.CompleteRecipeResponse.SerializeToString,
+            ),
+            'AddFacts': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddFacts,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.AddFactsRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.AddFactsResponse.SerializeToString,
+            ),
+            'ListFacts': grpc.unary_stream_rpc_method_handler(
                     servicer.ListFacts,
                     request_deserializer=kitter_dot_v1_dot_graph__pb2.ListFactsRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_graph__pb2.ListFactsResponse.SerializeToString,
+            ),
+            'ExportFacts': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportFacts,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.ExportFactsRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.ExportFactsResponse.SerializeToString,
+            ),
+            'ListQueue': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListQueue,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.ListQueueRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.ListQueueResponse.SerializeToString,
+            ),
+            'Review': grpc.unary_unary_rpc_method_handler(
+                    servicer.Review,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.ReviewRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.ReviewResponse.SerializeToString,
+            ),
+            'GetOntology': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetOntology,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.GetOntologyRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.GetOntologyResponse.SerializeToString,
+            ),
+            'ExtendOntology': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExtendOntology,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.ExtendOntologyRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.ExtendOntologyResponse.SerializeToString,
+            ),
+            'Backup': grpc.unary_stream_rpc_method_handler(
+                    servicer.Backup,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.BackupRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.BackupResponse.SerializeToString,
+            ),
+            'Restore': grpc.unary_unary_rpc_method_handler(
+                    servicer.Restore,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.RestoreRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.RestoreResponse.SerializeToString,
+            ),
+            'Upload': grpc.unary_unary_rpc_method_handler(
+                    servicer.Upload,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.UploadRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.UploadResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -294,7 +481,34 @@ class GraphService:
             _registered_method=True)
 
     @staticmethod
-    def ListFacts(request,
+    def ListUnits(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/kitter.v1.GraphService/ListUnits',
+            kitter_dot_v1_dot_graph__pb2.ListUnitsRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.ListUnitsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CompleteRecipe(request,
             target,
             options=(),
             channel_credentials=None,
@@ -307,9 +521,279 @@ class GraphService:
         return grpc.experimental.unary_unary(
             request,
             target,
+            '/kitter.v1.GraphService/CompleteRecipe',
+            kitter_dot_v1_dot_graph__pb2.CompleteRecipeRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.CompleteRecipeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddFacts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/AddFacts',
+            kitter_dot_v1_dot_graph__pb2.AddFactsRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.AddFactsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListFacts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
             '/kitter.v1.GraphService/ListFacts',
             kitter_dot_v1_dot_graph__pb2.ListFactsRequest.SerializeToString,
             kitter_dot_v1_dot_graph__pb2.ListFactsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportFacts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/kitter.v1.GraphService/ExportFacts',
+            kitter_dot_v1_dot_graph__pb2.ExportFactsRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.ExportFactsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListQueue(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/kitter.v1.GraphService/ListQueue',
+            kitter_dot_v1_dot_graph__pb2.ListQueueRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.ListQueueResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Review(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/Review',
+            kitter_dot_v1_dot_graph__pb2.ReviewRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.ReviewResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetOntology(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/GetOntology',
+            kitter_dot_v1_dot_graph__pb2.GetOntologyRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.GetOntologyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExtendOntology(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/ExtendOntology',
+            kitter_dot_v1_dot_graph__pb2.ExtendOntologyRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.ExtendOntologyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Backup(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/kitter.v1.GraphService/Backup',
+            kitter_dot_v1_dot_graph__pb2.BackupRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.BackupResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Restore(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/Restore',
+            kitter_dot_v1_dot_graph__pb2.RestoreRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.RestoreResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Upload(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/Upload',
+            kitter_dot_v1_dot_graph__pb2.UploadRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.UploadResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -1,0 +1,84 @@
+"""The one queue in which extracted, aligned and predicted facts wait, and a person's decisions on them."""
+
+from collections.abc import Sequence
+
+from kitter.errors import BadInput, NotFound
+from kitter.knowledge.additions import stated_alike
+from kitter.knowledge.admission import admit, respell
+from kitter.knowledge.facts import (
+    ACCEPTED,
+    PROPOSED,
+    RECIPE_SOURCE,
+    REJECTED,
+    Key,
+    Link,
+    altered,
+    id_of,
+    key_of,
+    link_of,
+    statement,
+)
+from kitter.knowledge.merges import Merges
+from kitter.knowledge.ontology import Ontology
+from kitter.knowledge.store import Batch, Pattern, Store
+from kitter.v1.graph_pb2 import Decision, Fact, QueueItem
+
+MOST_PROPOSALS_SHOWN = 5
+
+
+def queue(store: Store) -> list[QueueItem]:
+    """The least confident first. A triple that something else already vouches for needs no review."""
+    proposed = (link_of(fact.triple) for fact in store.facts(Pattern(status=PROPOSED)))
+    items = []
+    for facts in stated_alike(store, Merges.stored(store), proposed).values():
+        if all(fact.status == PROPOSED for fact in facts):
+            facts.sort(key=lambda fact: (-fact.confidence, key_of(fact)))
+            name = id_of(link_of(facts[0].triple))
+            items.append(QueueItem(id=name, proposals=facts[:MOST_PROPOSALS_SHOWN], proposal_count=len(facts)))
+    return sorted(items, key=lambda item: (item.proposals[0].confidence, key_of(item.proposals[0])))
+
+
+def decide(store: Store, ontology: Ontology, decisions: Sequence[Decision], reviewer: str, now: str) -> Batch:
+    """A verdict is on the triple, so it goes to every fact that states it. A released recipe's facts are frozen."""
+    if not reviewer.strip():
+        raise BadInput("a review needs the name of who decided")
+    merges = Merges.stored(store)
+    corrections = [statement(link_of(decision.correction), source=f"person:{reviewer}") for decision in decisions]
+    respell(ontology, corrections)
+    links = [link_of(each.triple) for each in (*decisions, *corrections)]
+    alike = {
+        link: [fact for fact in facts if not fact.source.startswith(RECIPE_SOURCE)]
+        for link, facts in stated_alike(store, merges, links).items()
+    }
+    decided: dict[Key, Fact] = {}
+
+    def settle(facts: Sequence[Fact], status: int, count: int) -> None:
+        signature = (
+            {"reviewer": "", "reviewed_at": ""} if status == PROPOSED else {"reviewer": reviewer, "reviewed_at": now}
+        )
+        decided.update({key_of(f): altered(f, status=status, count=count or f.count, **signature) for f in facts})
+
+    for decision, correction in zip(decisions, corrections, strict=True):
+        link, right = link_of(decision.triple), link_of(correction.triple)
+        if decision.status not in (ACCEPTED, REJECTED, PROPOSED) or (any(right) and decision.status != REJECTED):
+            raise BadInput(f"{' '.join(link)!r}: a decision accepts, rejects or reopens, and a correction rejects")
+        if not (facts := alike[merges.link(link)]):
+            raise NotFound(f"{' '.join(link)!r} is not there to review; what a recipe states changes with a release")
+        settle(facts, decision.status, 0 if any(right) else decision.count)
+        if any(right):
+            evidence = [_corrected(fact, right, correction.source) for fact in facts]
+            settle([*alike[merges.link(right)], *evidence], ACCEPTED, decision.count)
+    admit(store, ontology, [fact for fact in decided.values() if fact.status == ACCEPTED])
+    stored = {key_of(fact) for facts in alike.values() for fact in facts}
+    return Batch(removed_facts=sorted(stored & decided.keys()), facts=list(decided.values()))
+
+
+def _corrected(wrong: Fact, right: Link, source: str) -> Fact:
+    """The person's own fact, which cites the same sentence and keeps what is known of an end that stays."""
+    fact = statement(right, source=source, place=wrong.place, sentence=wrong.sentence)
+    triple = wrong.triple
+    ends = {triple.head: (wrong.head_type, wrong.head_words), triple.tail: (wrong.tail_type, wrong.tail_words)}
+    same_role = triple.relation == right[1]
+    fact.head_type, fact.head_words = ends.get(right[0], (wrong.head_type * same_role, ""))
+    fact.tail_type, fact.tail_words = ends.get(right[2], (wrong.tail_type * same_role, ""))
+    return fact

@@ -1,0 +1,82 @@
+"""Answer the graph's calls, and follow the log to keep each finished unit."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import Executor
+from functools import partial
+from typing import Any, TypeVar
+
+from kitter.errors import Refused, Unavailable
+from kitter.knowledge.graph import Graph
+from kitter.knowledge.store import Store
+from kitter.knowledge.units import keep_unit
+from kitter.runtime.service import Runtime
+from kitter.v1 import graph_pb2 as pb
+from kitter.v1.events_pb2 import AlarmRaised, Event
+from kitter_graph.uploads import Uploads
+
+Result = TypeVar("Result")
+
+_METHODS = pb.DESCRIPTOR.services_by_name["GraphService"].methods_by_name
+
+
+class Servicer:
+    """A call that has no method here goes to `Graph` as it is."""
+
+    def __init__(self, runtime: Runtime, store: Store, worker: Executor) -> None:
+        """`worker` has one thread, which does all work on the store: calls take turns, and the loop stays free."""
+        self._runtime = runtime
+        self._store = store
+        self._graph = Graph(store)
+        self._worker = worker
+        self._uploads = Uploads()
+        self._position = store.log_positions().get(runtime.settings.cell_id, 0)
+        self._advanced = asyncio.Condition()
+
+    def __getattr__(self, name: str) -> Callable[[Any, object], Any]:
+        return partial(self._stream if _METHODS[name].server_streaming else self._answer, getattr(self._graph, name))
+
+    async def follow_log(self) -> None:
+        log, cell = self._runtime.log, self._runtime.settings.cell_id
+        if self._position > log.end_at_start:
+            raise Unavailable(
+                f"the store has read the log to {self._position}, past its end; restore the two together, "
+                "or restore the graph with --new-log"
+            )
+        async for event in log.follow(self._position):
+            if event.position != self._position + 1:
+                raise Unavailable(f"the log has a gap between positions {self._position} and {event.position}")
+            if event.HasField("unit_finished"):
+                try:
+                    await self._in_turn(keep_unit, self._store, cell, event)
+                except Refused as refusal:
+                    await log.publish(Event(alarm_raised=AlarmRaised(position=event.position, detail=str(refusal))))
+            async with self._advanced:
+                self._position = event.position
+                self._advanced.notify_all()
+
+    async def GetBriefing(self, request: pb.GetBriefingRequest, _: object) -> pb.GetBriefingResponse:
+        if request.cell != self._runtime.settings.cell_id:
+            raise Refused(f"this store does not follow the log of the cell {request.cell!r}")
+        async with self._advanced:
+            await self._advanced.wait_for(lambda: self._position >= request.after_position)
+        return await self._in_turn(self._graph.GetBriefing, request)
+
+    async def Restore(self, request: pb.RestoreRequest, _: object) -> pb.RestoreResponse:
+        request = self._uploads.whole(request)
+        request.snapshot.log_positions.clear()
+        return await self._in_turn(self._graph.Restore, request)
+
+    async def Upload(self, request: pb.UploadRequest, _: object) -> pb.UploadResponse:
+        self._uploads.add(request)
+        return pb.UploadResponse()
+
+    async def _answer(self, method: Callable[[Any], Result], request: Any, _: object) -> Result:
+        return await self._in_turn(method, self._uploads.whole(request))
+
+    async def _stream(self, method: Callable[[Any], list[Result]], request: Any, _: object) -> AsyncIterator[Result]:
+        for page in await self._in_turn(method, request):
+            yield page
+
+    async def _in_turn(self, work: Callable[..., Result], *arguments: object) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, work, *arguments)
