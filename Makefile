@@ -70,5 +70,5 @@ $(BIN)/uv:
 	@touch $@
 
 .venv/has-all: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) --editable '.[demo,manuals,text,train,dev]'
+	$(INSTALL) --editable '.[demo,graph,manuals,text,train,dev]'
 	@touch $@ .venv/has-demo
