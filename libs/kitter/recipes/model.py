@@ -18,6 +18,7 @@ from kitter.files.documents import Document
 
 MAX_STEPS = 2_000
 MAX_PARTS = 2_000
+MAX_TEXT = 2_000
 
 
 def _printable(name: str) -> str:
@@ -31,7 +32,7 @@ def _lower(choice: object) -> object:
 
 
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_printable)]
-Text = Annotated[str, Field(min_length=1, max_length=2_000)]
+Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
 Count = Annotated[int, Field(gt=0, le=1_000_000)]
 Evidence = Literal["fixture", "tray", "touch"]
 
