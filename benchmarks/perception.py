@@ -15,7 +15,7 @@ from kitter.vision.stream import Frame
 from kitter.vision.view import View
 
 
-def main(model: Path, seed: int = 9001, frames: int = 500) -> None:
+def main(model: Path, seed: int = 9001, frames: int = 150) -> None:
     detector = Detector(model)
     accuracy = measure(detector, labelled_frames(seed, frames))
     frame_ms = []

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from kitter.errors import BadInput
+from kitter.files.models import CARD_FILE
 from kitter.settings import Settings
-from kitter.vision.card import CARD_FILE, NETWORK_FILE, Look
+from kitter.vision.card import NETWORK_FILE, Look
 from kitter.vision.detector import Detector
 from kitter.vision.training.labels import Label, Picture
 from kitter.vision.training.train import train
@@ -29,7 +30,7 @@ def rods_and_discs(random):
 
 def test_ten_pictures_teach_new_parts(tmp_path):
     random = np.random.default_rng(0)
-    train([rods_and_discs(random) for _ in range(10)], tmp_path, scale=0.5, steps=120, seed=0)
+    train([rods_and_discs(random) for _ in range(10)], tmp_path, scale=0.5, steps=120, seed=0, pretrained=False)
     unseen = rods_and_discs(random)
     parts = Detector(tmp_path).detect(unseen.image).parts
     assert len(parts) == len(unseen.labels)
@@ -54,11 +55,11 @@ def test_a_damaged_network_is_refused(folder):
 @pytest.mark.parametrize("name", [CARD_FILE, NETWORK_FILE])
 def test_a_missing_file_is_named(folder, name):
     (folder / name).unlink()
-    with pytest.raises(BadInput, match=f"{name}: No such file"):
+    with pytest.raises(BadInput, match=name):
         Detector(folder)
 
 
 def test_a_card_of_a_later_format_is_refused(folder):
     (folder / CARD_FILE).write_text((folder / CARD_FILE).read_text().replace('"format": 1', '"format": 2'))
-    with pytest.raises(BadInput, match=r"card\.json:2: format"):
+    with pytest.raises(BadInput, match=r"card\.json: not the card of a detector of format 1"):
         Detector(folder)

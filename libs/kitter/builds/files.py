@@ -1,10 +1,10 @@
 """Read a log of builds, and the kits that say which parts each product has."""
 
-import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from kitter.errors import BadInput
+from kitter.files.numbers import number_in
 from kitter.files.tables import Row, read_table
 
 
@@ -48,11 +48,4 @@ def read_kits(path: Path) -> dict[str, list[str]]:
 
 
 def _start_s(row: Row) -> float:
-    text = row.required("start")
-    try:
-        start_s = float(text.replace(",", "") if "." in text else text.replace(",", "."))
-    except ValueError:
-        start_s = math.nan
-    if not math.isfinite(start_s):
-        raise BadInput(f"{row.place}: 'start' must be a number of seconds, not {text!r}")
-    return start_s
+    return number_in(row, "start", "a number of seconds")

@@ -10,12 +10,13 @@ from rich.console import Console
 from rich.progress import track
 
 from kitter.example import EXAMPLE_FOLDER
+from kitter.files.models import write_model
 from kitter.robot.shape import base_capsules
 from kitter.simulation.items import Shape
 from kitter.simulation.layout import CAMERA
 from kitter.simulation.samples import Sample, labelled_frames
 from kitter.vision.accuracy import Accuracy, TruePart, TruePlace
-from kitter.vision.card import Look, write_card
+from kitter.vision.card import Look
 from kitter.vision.detector import Detector
 from kitter.vision.images import Mask
 from kitter.vision.pinhole import Floats, Pinhole
@@ -35,7 +36,7 @@ def rebuild(out: Path = EXAMPLE_FOLDER / "models" / "parts", frames: int = 400, 
 
     card = train(map(to_picture, _rendered(TRAINING_SEED, frames)), out, scale=SCALE, steps=steps, seed=TRAINING_SEED)
     metrics = measure(Detector(out), _rendered(VALIDATION_SEED, frames // 8)).summary()
-    write_card(card.model_copy(update={"metrics": metrics}), out)
+    write_model(out, card.model_copy(update={"metrics": metrics}), {})
 
 
 def to_picture(sample: Sample) -> Picture:

@@ -1,14 +1,12 @@
 """A detector's folder: its network, and the card that says what the network's outputs mean."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat
 
-from kitter.files.documents import Document, YamlFile
-from kitter.files.text import replacing
+from kitter.files.documents import Document
+from kitter.files.models import Checksums
 
-CARD_FILE = "card.json"
 NETWORK_FILE = "model.onnx"
 
 STRIDE_PX = 4
@@ -28,8 +26,7 @@ class Look(Document):
 class Card(Document):
     format: Annotated[int, Field(ge=1, le=1)]
     kind: Literal["detector"]
-    network_sha256: str
-    """Also serves as the model's version."""
+    files: Checksums
     data_sha256: str
     """Of the pictures that it was trained on."""
     looks: tuple[Look, ...]
@@ -39,12 +36,3 @@ class Card(Document):
     threshold: Annotated[float, Field(gt=0, lt=1)]
     """The least score of a part that counts."""
     metrics: dict[str, float] = Field(default_factory=dict)
-
-
-def read_card(folder: Path) -> Card:
-    return YamlFile(folder / CARD_FILE).as_model(Card)
-
-
-def write_card(card: Card, folder: Path) -> None:
-    with replacing(folder / CARD_FILE) as file:
-        file.write(f"{card.model_dump_json(indent=2)}\n".encode())

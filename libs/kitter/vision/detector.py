@@ -1,8 +1,6 @@
 """Find parts, hands and the robot in a picture with an ONNX network."""
 
-import hashlib
 import math
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,12 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from kitter.errors import BadInput
-from kitter.vision.card import CARD_FILE, NETWORK_FILE, STRIDE_PX, Look, read_card
+from kitter.files.models import open_network, read_card, read_files
+from kitter.vision.card import NETWORK_FILE, STRIDE_PX, Card, Look
 from kitter.vision.images import Image, Mask, scaled, scaled_px
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read at the import.
-import onnxruntime
 
 MASK_STEP_PX = 4
 SIDE_MULTIPLE_PX = 16
@@ -58,24 +53,14 @@ class Findings:
 
 class Detector:
     def __init__(self, folder: Path) -> None:
-        self.card = read_card(folder)
-        path = folder / NETWORK_FILE
-        try:
-            network = path.read_bytes()
-        except OSError as error:
-            raise BadInput(f"{path}: {error.strerror}") from error
-        if hashlib.sha256(network).hexdigest() != self.card.network_sha256:
-            raise BadInput(f"{path}: damaged, or not the network that {CARD_FILE} describes")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # It would hold a second set of buffers, and gain no speed.
-        self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+        self.card = read_card(folder, Card, "a detector")
+        self._network = open_network(read_files(folder, self.card.files)[NETWORK_FILE], threads=1)
 
     def detect(self, image: Image) -> Findings:
         small = scaled(image, self.card.scale)
         height, width = small.shape[:2]
         padding = (0, -height % SIDE_MULTIPLE_PX, 0, -width % SIDE_MULTIPLE_PX)
-        maps = self._session.run(OUTPUTS, {"image": cv2.copyMakeBorder(small, *padding, cv2.BORDER_REPLICATE)[None]})
+        maps = self._network(cv2.copyMakeBorder(small, *padding, cv2.BORDER_REPLICATE)[None])
         rows, columns = math.ceil(height / STRIDE_PX), math.ceil(width / STRIDE_PX)
         centre, looks, offsets, turns, cover = (values[0, :, :rows, :columns] for values in maps)
         mask_size = (image.shape[1] // MASK_STEP_PX, image.shape[0] // MASK_STEP_PX)

@@ -33,9 +33,9 @@ def _doubled(features: Tensor) -> Tensor:
 
 
 class Network(nn.Module):
-    def __init__(self, looks: int) -> None:
+    def __init__(self, looks: int, *, pretrained: bool) -> None:
         super().__init__()
-        backbone = timm.create_model(BACKBONE, pretrained=True)
+        backbone = timm.create_model(BACKBONE, pretrained=pretrained)
         first = backbone.get_submodule("conv_stem")
         first.weight = nn.Parameter(first.get_parameter("weight").flip(1))  # It learned on red, green, blue.
         self.stem = nn.Sequential(first, backbone.get_submodule("bn1"))

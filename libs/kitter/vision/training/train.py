@@ -13,8 +13,8 @@ from rich.progress import track
 from torch import Tensor
 from torch.nn import functional
 
-from kitter.files.text import replacing
-from kitter.vision.card import NETWORK_FILE, Card, write_card
+from kitter.files.models import checksums, make_room, write_model
+from kitter.vision.card import NETWORK_FILE, Card
 from kitter.vision.detector import OUTPUTS, SIDE_MULTIPLE_PX
 from kitter.vision.training.crops import Crop, Cropper
 from kitter.vision.training.labels import Picture
@@ -27,30 +27,30 @@ OPSET = 18
 IR_VERSION = 10
 
 
-def train(pictures: Iterable[Picture], folder: Path, *, scale: float, steps: int, seed: int) -> Card:
+def train(
+    pictures: Iterable[Picture], folder: Path, *, scale: float, steps: int, seed: int, pretrained: bool = True
+) -> Card:
     """Write a detector of everything that is labelled in `pictures` to `folder`."""
+    make_room(folder, Card, "a detector")
     pictures = [picture.scaled(scale) for picture in pictures]
     looks = sorted({label.look for p in pictures for label in p.labels}, key=lambda look: (look.part, look.cup))
     torch.manual_seed(seed)
-    network = Network(len(looks))
+    network = Network(len(looks), pretrained=pretrained)
     _fit(network, Cropper(pictures, looks, seed), steps)
-    exported = _to_onnx(network)
+    files = {NETWORK_FILE: _to_onnx(network)}
     data = hashlib.sha256()
     for picture in pictures:
         data.update(picture.image.tobytes())
     card = Card(
         format=1,
         kind="detector",
-        network_sha256=hashlib.sha256(exported).hexdigest(),
+        files=checksums(files),
         data_sha256=data.hexdigest(),
         looks=tuple(looks),
         scale=scale,
         threshold=THRESHOLD,
     )
-    folder.mkdir(parents=True, exist_ok=True)
-    with replacing(folder / NETWORK_FILE) as file:
-        file.write(exported)
-    write_card(card, folder)
+    write_model(folder, card, files)
     return card
 
 
