@@ -13,6 +13,7 @@ from typing import Any
 import typer
 
 from kitter.manuals.draft import draft_of
+from kitter.manuals.lexicon import FASTENERS
 from kitter.manuals.words import words_of
 from kitter.recipes.model import Recipe, Step
 
@@ -38,32 +39,29 @@ def bill_lines_found(recipe: Recipe, lines: list[dict[str, Any]]) -> int:
 
 
 def step_scores(recipe: Recipe, expected: dict[str, Any], listed: set[str]) -> Counter[str]:
-    """A part outside the bill is wrong too, unless the labels give it as a fastener or as lacking from the bill."""
     same = {name: names[0] for names in expected.get("same_part", []) for name in names}
     left: list[Step] = list(recipe.steps)
     scores: Counter[str] = Counter()
     for labels in expected["steps"]:
         step = next((each for each in left if each.text.startswith(labels["begins"])), None)
         left = [each for each in left if each is not step]
-        names = {recipe.parts[part].name for part in (*(step.parts or ()), *step.works_on)} if step else set()
-        found, wanted, optional = (
-            {same.get(n, n) for n in each} for each in (names, labels["parts"], labels["optional"])
-        )
-        outside = [
-            *labels["not_in_bom"],
-            *(each["name"] for each in labels["fasteners"]),
-            *(wanted | optional) - listed,
-            "bolt screw" * bool(labels["fasteners"]),
-        ]
-        excused = {name for name in found - listed if any(words_of(name)[-1] in words_of(each) for each in outside)}
-        tools = set(step.tools if step else ())
-        scores.update(steps=step is not None, right=len(found & wanted), missed=len(wanted & listed - found))
-        scores.update(wrong=len(found - wanted - optional - excused), tools=len(tools & set(labels["tools"])))
-        typer.echo(
-            f"{labels['id']}: missed {wanted & listed - found}, wrong {found - wanted - optional - excused}", err=True
-        )
+        names = [recipe.parts[part].name for part in (*(step.parts or ()), *step.works_on)] if step else []
+        found = {same.get(name, name) for name in names}
+        wanted = set(labels["parts"]) & listed
+        wrong = {name for name in found - wanted if not is_allowed(name, labels, listed)}
+        scores.update(steps=step is not None, tools=len(set(labels["tools"]).intersection(step.tools if step else ())))
+        scores.update(right=len(found & wanted), missed=len(wanted - found), wrong=len(wrong))
     scores["wrong"] += sum(len(step.parts or ()) + len(step.works_on) for step in left)
     return scores
+
+
+def is_allowed(name: str, labels: dict[str, Any], listed: set[str]) -> bool:
+    """Neither right nor wrong: an optional part, or one outside the bill whose noun the labels have there too."""
+    if name in listed:
+        return name in labels["optional"]
+    outside = [*labels["not_in_bom"], *{*labels["parts"], *labels["optional"]} - listed]
+    nouns = {word for each in outside for word in words_of(each)} | (FASTENERS if labels["fasteners"] else set())
+    return words_of(name)[-1] in nouns
 
 
 def measure_manual(folder: Path, manual: str, bills: list[str]) -> dict[str, object]:

@@ -50,6 +50,8 @@ def read_bill(paths: Sequence[Path], variant: str | None = None) -> Bill:
         lines += found.lines
         notes += found.notes
     bill = bill_of(lines, variant)
+    if not bill.parts:
+        raise BadInput(f"{paths[0]}: counts no parts; every line is an alternative, a tool or has no quantity above 0")
     return replace(bill, notes=notes + bill.notes)
 
 

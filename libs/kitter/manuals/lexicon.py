@@ -114,7 +114,7 @@ ALIKE = SAME + [
             "board controller driver pcb control",
             "cable wire harness",
             "cap top lid cover",
-            "connector plug adapter jack",
+            "connector plug adapter jack socket",
         ),
         *("holder mount bracket", "case casing enclosure housing shell", "axle shaft spindle rod", "display screen"),
         *(

@@ -42,7 +42,7 @@ NO_FIT = Fit(0, 0)
 def fit_of(phrase: Phrase, entry: Entry) -> Fit:
     if not _is_of_kind(phrase, entry) or _sizes_clash(phrase.words, entry.words):
         return NO_FIT
-    if any(_are_opposed(phrase.words, entry.words, *sides) for sides in lexicon.OPPOSITES):
+    if any(entry.words.isdisjoint(own) and not entry.words.isdisjoint(other) for own, other in _sides(phrase.words)):
         return NO_FIT
     return max((_fit(phrase, reading, entry) for reading in entry.readings), default=NO_FIT)
 
@@ -136,6 +136,8 @@ def _sizes_clash(words: Iterable[str], its_words: Collection[str]) -> bool:
     return False
 
 
-def _are_opposed(words: Iterable[str], its_words: set[str], one: frozenset[str], other: frozenset[str]) -> bool:
-    sides = [(not one.isdisjoint(each), not other.isdisjoint(each)) for each in (words, its_words)]
-    return sorted(sides) == [(False, True), (True, False)]
+@lru_cache(maxsize=4096)
+def _sides(words: tuple[str, ...]) -> list[tuple[frozenset[str], frozenset[str]]]:
+    """Each side that `words` take, with its opposite: a top plate is no bottom plate."""
+    both_ways = (sides for one, other in lexicon.OPPOSITES for sides in ((one, other), (other, one)))
+    return [(own, other) for own, other in both_ways if not own.isdisjoint(words) and other.isdisjoint(words)]

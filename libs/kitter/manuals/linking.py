@@ -33,7 +33,8 @@ def _link_step(step: Told, before: Sequence[Told], lookup: Lookup) -> Iterator[N
     for statement in step.statements:
         for mention in statement.mentions:
             phrase, fits = mention.phrase, candidates[mention]
-            mention.entry, certainty = _choose(phrase, list(fits), here, step, before)
+            # An aside may speak of anything, so the steps before are no clue to it.
+            mention.entry, certainty = _choose(phrase, list(fits), here, step, before if statement.is_order else ())
             if mention.entry:
                 confidence = fits[mention.entry].confidence * certainty * _sureness(mention, statement)
                 mention.confidence = round(confidence, 2)

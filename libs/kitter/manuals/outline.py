@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kitter.manuals.bill_lines import BillLine, kind_of, listed_line, read_tables
 from kitter.manuals.blocks import Block, Heading, Note, Paragraph, Picture, Section, Table, one_line, sections_of
@@ -51,7 +51,7 @@ def outline_of(blocks: Sequence[Block]) -> Outline:
     lists = [section for section, topic in wanted if topic in ("parts", "tools", "materials")]
     tables = read_tables(lists)
     if not any(line.quantity and line.kind == "part" for line in tables.lines):
-        tables = read_tables([section for section, topic in wanted if topic != "safety" and section not in reader.used])
+        tables = read_tables([reader.unread(section) for section, topic in wanted if topic != "safety"])
     # Beside a table of parts, a list of them only describes them.
     has_table = any(line.quantity and line.kind == "part" for line in tables.lines)
     outline.lines = [*tables.lines, *(line for line in outline.lines if line.kind != "part" or not has_table)]
@@ -101,7 +101,8 @@ class _StepReader:
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
         self.is_labelled = False
-        self.used: list[Section] = []
+        self._read_tables: list[Table] = []
+        self._has_opened = False
         self._step: Passages | None = None
         self._step_heading: Heading | None = None
         self._next = Passages()
@@ -148,7 +149,11 @@ class _StepReader:
     def finish(self) -> None:
         """General warnings go to the first step, or if they come after the steps, to the last."""
         if self.outline.steps:
-            self.outline.steps[-1 if self.used else 0].passages += self._next.passages
+            self.outline.steps[-1 if self._has_opened else 0].passages += self._next.passages
+
+    def unread(self, section: Section) -> Section:
+        """Without the tables that belong to a step."""
+        return replace(section, blocks=[block for block in section.blocks if block not in self._read_tables])
 
     def _read_slide(self, section: Section, items: Sequence[Passage | Picture | Table]) -> None:
         """All that stands on a slide is one step. Short texts are the labels of its picture."""
@@ -176,7 +181,7 @@ class _StepReader:
         self._step.passages.insert(0, first)
         self._step.titles = section.titles
         self.outline.steps.append(self._step)
-        self.used.append(section)
+        self._has_opened = True
 
     def _add(self, item: Passage, section: Section, topic: Topic | None, *, has_steps: bool, is_told: bool) -> None:
         is_listed = item.role in ("parts", "tools", "materials")
@@ -212,4 +217,4 @@ class _StepReader:
                     "tools" if line.kind == "tool" else "materials" if line.kind == "material" else "parts"
                 ]
                 self._step.passages.append(Passage(count + " ".join(line.name.split()), line.place, role))
-            self.used.append(section)
+            self._read_tables.append(table)

@@ -17,7 +17,7 @@ _Thing = TypeVar("_Thing")
 def edited_ids(imported: Recipe, edited: Recipe) -> tuple[dict[str, str], dict[str, str]]:
     """The ids that an engineer gave parts and steps. What was renamed still has its sources, or its words."""
     parts = _paired(imported.parts, edited.parts, [None, lambda part: part.name, lambda part: part.sources])
-    steps = _paired(_by_id(imported), _by_id(edited), [None, lambda step: step.sentences, lambda step: step.text])
+    steps = _paired(_by_id(imported), _by_id(edited), [None, _sentences, lambda step: step.text])
     return parts, steps
 
 
@@ -48,6 +48,10 @@ def renamed(recipe: Recipe, parts: Mapping[str, str], steps: Mapping[str, str], 
             for doubt in sentence["doubts"]:
                 doubt["name"] = own.get(doubt["name"], doubt["name"])
     return Recipe.model_validate(fields)
+
+
+def _sentences(step: Step) -> Hashable:
+    return tuple((sentence.text, sentence.source) for sentence in step.sentences)
 
 
 def _by_id(recipe: Recipe) -> dict[str, Step]:

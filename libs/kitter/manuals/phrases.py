@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+from rapidfuzz.distance import OSA
+
 from kitter.manuals import lexicon
 from kitter.manuals.bill_lines import Kind
 from kitter.manuals.quantities import NUMBER_WORDS
@@ -189,6 +191,8 @@ def _phrase(text: str, tokens: Sequence[Token], start: int, end: int, known: Kno
     if not chunk or chunk[0].word in _REFERENCES:
         return None
     head = _head_index(chunk, known)
+    if any(_is_misspelt_end(before, token, known) for before, token in pairwise(chunk[head or 0 :][:2])):
+        head = None  # Left whole, for alignment to recognise.
     last = len(chunk) - 1 if head is None else head
     while last + 1 < len(chunk) and _belongs_after(chunk[last + 1], chunk[last]):
         last += 1
@@ -212,9 +216,17 @@ def _phrase(text: str, tokens: Sequence[Token], start: int, end: int, known: Kno
     )
 
 
+def _is_misspelt_end(before: Token, token: Token, known: Known) -> bool:
+    is_word = _is_noun([token], known) or token.word in lexicon.NO_PARTS or len(token.word) < 5
+    listed = (second for first, second in known.pairs if first == before.word)
+    return not is_word and any(
+        OSA.distance(token.word, word) <= 2 and word[:3] == token.word[:3] for word in listed if word != token.word
+    )
+
+
 def _belongs_after(token: Token, before: Token) -> bool:
     """As in `case bottom`, `insert 5mm`, `Pi 5` and `bracket B`."""
     is_model = token.plain.isdigit() and not before.is_plural and before.word not in lexicon.PART_NOUNS
     is_position = token.word in lexicon.POSITIONS - {"back"} and not before.is_plural
-    is_letter = len(token.word) == 1 and token.word in "bcdefghyz"
+    is_letter = len(token.word) == 1 and token.word in "Abcdefghyz"
     return (_is_spec(token.word) and not token.word.startswith("usb-")) or is_model or is_position or is_letter

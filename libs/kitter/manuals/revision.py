@@ -91,7 +91,7 @@ def _merge_fields(subject: str, base: _Fields, ours: _Fields, theirs: _Fields, c
     merged = {}
     for key in {**ours, **theirs}:
         was, own, new = (each.get(key) for each in (base, ours, theirs))
-        if own in (was, new) or key in _PROVENANCE:
+        if own in (was, new) or (key in _PROVENANCE and new != was):
             merged[key] = new
         elif new == was:
             merged[key] = own

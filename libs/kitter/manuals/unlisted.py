@@ -33,7 +33,7 @@ def add_unlisted(lookup: Lookup, steps: Sequence[Told], listing: Listing) -> Non
         phrase = mention.phrase
         kind = phrase.kind or _kind_of(phrase, statement, listing, is_recurring=steps_naming[phrase.words] > 1)
         if kind and phrase.words not in heads and not lookup.candidates(phrase):
-            name = one_line(_in_singular(phrase)) or "part"
+            name = one_line(_in_singular(phrase) if kind == "part" else phrase.text) or "part"
             entry = Entry(unused_id(slug(name) or "part", taken) if kind == "part" else name, name, kind)
             heads[phrase.words] = phrase.head or _last_word(phrase)
             entry.is_listed, entry.words = False, set(phrase.words)

@@ -102,8 +102,9 @@ def _naming_words(words: Sequence[str]) -> list[str]:
 
 
 def _heads(words: Sequence[str]) -> dict[str, float]:
-    """The last word, or the last known noun: `Worm flexure`, but also `Encoder Broadcom`."""
-    named = _naming_words(words)
+    """The last word, or the last known noun: `Worm flexure`, but also `Encoder Broadcom` and `Socket 5 pin`."""
+    named = _naming_words([word for before, word in pairwise(["", *words]) if not (before.isdigit() and word == "pin")])
+    named = named or _naming_words(words)
     named = [word for word in named if word not in lexicon.POSITIONS] or named
     heads = dict.fromkeys([each for each in named if _is_known_noun(each)][-1:], _SECOND_CHOICE)
     return heads | dict.fromkeys(named[-1:], 1.0)

@@ -17,7 +17,7 @@ _TOKEN = re.compile(
     rf"|#?(?P<inch_thread>\d+(?:/\d+)?-\d\d){_BY}(?P<inches>\d*[./]?\d+)(?:\"| ?in(?:ch)?\b)?"
     rf"|(?P<sides>{_N}(?: ?mm)?{_BY}{_N}(?: ?mm)?{_BY}{_N}|{_N} ?mm{_BY}{_N}|{_N}[x\xd7]{_N})(?: ?mm)?(?![^\W_])"
     rf"|(?P<measure>{_N}(?:/\d+)?(?: ?{_UNIT}\b|(?:a|m|in)\b|\"|[ -]inch\b))"
-    r"|(?P<word>o[- ]?rings?\b|usb-[a-c]\b|#?\d+(?:/\d+)?-\d+\b|[a-z]+-\d[^\W_]*|"
+    r"|(?P<word>\d+(?=pin\b)|o[- ]?rings?\b|usb-[a-c]\b|#?\d+(?:/\d+)?-\d+\b|[a-z]+-\d[^\W_]*|"
     r"[^\W_]+(?:[.,]\d[^\W_]*|['\u2019][a-z]+)*)"
     r"|(?P<mark>[^\w\s`\"\u201c\u201d*-]|(?<= )-(?= ))",
     re.IGNORECASE,
@@ -64,6 +64,8 @@ def tokens_of(text: str, compounds: Mapping[str, tuple[str, str]] | None = None)
             plain = re.sub(r'"|[ -]inch', "in", plain).replace(" ", "")
         plain = re.sub(r"^o ?ring", "o-ring", re.sub(r"(?<=\d),(?=\d)", ".", plain.removesuffix("'s")))
         start = found.start()
+        if found[0] == "A" and tokens and (text[tokens[-1].end - 1].islower() or found.end() == len(text)):
+            plain = "A"  # The letter of "bracket A", and no article.
         if compounds and (pair := compounds.get(_singular(plain))):
             tokens.append(Token(pair[0], pair[0], start, start := start + len(pair[0])))
             plain = plain[len(pair[0]) :]

@@ -73,4 +73,6 @@ def _report(out: Path, imported: "Imported", notes: list["Note"], *, as_json: bo
         if lines:
             print_result("\n  ".join([f"{title}:", *lines]))
     unchanged = "; nothing has changed" if imported.changes == [] else ""
-    print_result(f"{out}: {len(recipe.steps)} steps, {len(recipe.parts)} parts, {doubts} doubts{unchanged}")
+    print_result(f"{out}: {len(recipe.steps)} steps, {len(recipe.parts)} parts{unchanged}")
+    if doubts:
+        print_result(f"{doubts} facts are doubtful; `kitter review add {out}` puts them up for review")
