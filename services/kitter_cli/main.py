@@ -5,7 +5,7 @@ import sys
 import typer
 
 from kitter.errors import BadInput, KitterError
-from kitter_cli.commands import extractor, model, operation, recipe, recordings, simulation
+from kitter_cli.commands import extractor, graph, model, operation, recipe, recordings, review, simulation
 from kitter_cli.output import tell
 
 app = typer.Typer(
@@ -18,6 +18,8 @@ app = typer.Typer(
 for commands in (simulation, operation, recordings):
     app.add_typer(commands.app)
 app.add_typer(recipe.app, name="recipe")
+app.add_typer(graph.app, name="graph")
+app.add_typer(review.app, name="review")
 app.add_typer(model.app, name="model")
 app.add_typer(extractor.app, name="extractor")
 

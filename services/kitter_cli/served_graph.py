@@ -1,7 +1,7 @@
 """The graph of a running cell, with the methods of a local one."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -29,6 +29,6 @@ class ServedGraph:
                 self._stub.Upload(UploadRequest(upload=request.upload, piece=whole[start : start + PAGE_BYTES]))
         answer = method(request, timeout=DEADLINE_S)
         try:
-            return list(answer) if isinstance(answer, grpc.Call) else answer
+            return list(answer) if isinstance(answer, Iterator) else answer
         except grpc.RpcError as failure:
             raise Caller("graph", ()).error_of(failure) from None

@@ -65,6 +65,8 @@ class Servicer:
     async def Restore(self, request: pb.RestoreRequest, _: object) -> pb.RestoreResponse:
         request = self._uploads.whole(request)
         request.snapshot.log_positions.clear()
+        if self._position:
+            request.snapshot.log_positions[self._runtime.settings.cell_id] = self._position
         return await self._in_turn(self._graph.Restore, request)
 
     async def Upload(self, request: pb.UploadRequest, _: object) -> pb.UploadResponse:

@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
-from itertools import islice, product
+from itertools import chain, filterfalse, islice, product, starmap
 
 from kitter.errors import BadInput, unknown_name
 from kitter.knowledge.facts import ACCEPTED, REJECTED, SAME_AS, link_of
-from kitter.knowledge.merges import Merges
+from kitter.knowledge.merges import Marks, Merges
 from kitter.knowledge.ontology import Ontology, term
 from kitter.knowledge.store import Pattern, Store
 from kitter.v1.graph_pb2 import Fact
@@ -18,16 +17,10 @@ MAX_NAME = 1_000
 """Characters. Neo4j cannot index a much longer name."""
 MAX_TERMS = 5_000
 """Different relations, and different types, in one write. Neo4j has room for 65,535 relations."""
-_MOST_FAULTS_SHOWN = 10
+MOST_SHOWN = 10
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
-
-@dataclass(frozen=True)
-class Unknown:
-    """What passed unchecked, since the ontology does not have it."""
-
-    relations: list[str]
-    types: list[str]
+Fault = tuple[Fact, str]
 
 
 def respell(ontology: Ontology, facts: Iterable[Fact]) -> None:
@@ -42,47 +35,51 @@ def respell(ontology: Ontology, facts: Iterable[Fact]) -> None:
             fact.head_type, fact.tail_type = kind(fact.head_type), kind(fact.tail_type)
 
 
-def admit(store: Store, ontology: Ontology, facts: Sequence[Fact], replaced_sources: Collection[str] = ()) -> Unknown:
-    """Raise BadInput unless all of `facts` may be written."""
+def unknown_terms(ontology: Ontology, facts: Sequence[Fact]) -> tuple[list[str], list[str]]:
+    """The relations and the types that pass unchecked, since the ontology does not have them."""
     relations = {fact.triple.relation for fact in facts}
     kinds = ({fact.head_type for fact in facts} | {fact.tail_type for fact in facts}) - {""}
     if max(len(relations), len(kinds)) > MAX_TERMS:
         raise BadInput(f"more than the limit of {MAX_TERMS:,} relations or types; are the columns in the right order?")
-    unknown = Unknown(
-        sorted(relation for relation in relations if not ontology.relation(relation)),
-        sorted(kind for kind in kinds if not ontology.lineage(kind)),
-    )
-    _refuse(_malformed(facts))
+    return sorted(filterfalse(ontology.relation, relations)), sorted(filterfalse(ontology.lineage, kinds))
+
+
+def admit(store: Store, ontology: Ontology, facts: Sequence[Fact], replaced_sources: Collection[str] = ()) -> None:
+    """Raise BadInput unless all of `facts` may be written."""
+    lines = [describe(fault) for fault in islice(faults(store, ontology, facts, replaced_sources), MOST_SHOWN + 1)]
+    if lines:
+        raise BadInput("\n".join(lines[:MOST_SHOWN]) + "\nand more" * (len(lines) > MOST_SHOWN))
+
+
+def faults(
+    store: Store, ontology: Ontology, facts: Sequence[Fact], replaced_sources: Collection[str] = ()
+) -> Iterator[Fault]:
+    yield from _malformed(facts)
     standing = [fact for fact in facts if fact.status != REJECTED]
     if ontology.closed:
-        _refuse(_not_listed(ontology, standing))
-    ruled = relations.difference(unknown.relations)
-    checked = [fact for fact in standing if fact.head_type or fact.tail_type or fact.triple.relation in ruled]
-    if checked:
-        names = {name for fact in checked for name in (fact.triple.head, fact.triple.tail)}
-        stored_types = store.types(names, replaced_sources)
-        types = defaultdict(set, {name: set(kinds) for name, kinds in stored_types.items()})
-        _refuse(_second_types(ontology, checked, types))
-        _refuse(_broken_rules(ontology, checked, types))
-        # Facts that passed while an entity had no type have to hold now that it has one.
-        first_typed = [name for name, kinds in types.items() if kinds and name not in stored_types]
-        for pattern in (Pattern(heads=first_typed, status=ACCEPTED), Pattern(tails=first_typed, status=ACCEPTED)):
-            earlier = (fact for fact in store.facts(pattern) if fact.source not in replaced_sources)
-            _refuse(_broken_rules(ontology, earlier, types))
-        _refuse(_wrong_merges(store, ontology, [fact for fact in checked if fact.triple.relation == SAME_AS], types))
-    return unknown
+        yield from _not_listed(ontology, standing)
+    is_ruled = cache(ontology.relation)
+    checked = [fact for fact in standing if fact.head_type or fact.tail_type or is_ruled(fact.triple.relation)]
+    if not checked:
+        return
+    stored_types = store.types({name for fact in checked for name, _ in _ends(fact)}, replaced_sources)
+    types = defaultdict(set, {name: set(kinds) for name, kinds in stored_types.items()})
+    yield from _second_types(ontology, checked, types)
+    yield from _broken_rules(ontology, checked, types)
+    yield from _wrong_merges(store, ontology, checked, types)
+    # Facts that passed while an entity had no type have to hold now that it has one.
+    first_typed = [name for name, kinds in types.items() if kinds and name not in stored_types]
+    for pattern in (Pattern(heads=first_typed, status=ACCEPTED), Pattern(tails=first_typed, status=ACCEPTED)):
+        earlier = (fact for fact in store.facts(pattern) if fact.source not in replaced_sources)
+        yield from _broken_rules(ontology, earlier, types)
 
 
-def _refuse(faults: Iterator[tuple[Fact, str]]) -> None:
-    lines = [
-        f"{fact.place or fact.source}: {' '.join(name[:80] for name in link_of(fact.triple))!r}: {cause}"
-        for fact, cause in islice(faults, _MOST_FAULTS_SHOWN + 1)
-    ]
-    if lines:
-        raise BadInput("\n".join(lines[:_MOST_FAULTS_SHOWN]) + "\nand more" * (len(lines) > _MOST_FAULTS_SHOWN))
+def describe(fault: Fault) -> str:
+    fact, cause = fault
+    return f"{fact.place or fact.source}: {' '.join(name[:80] for name in link_of(fact.triple))!r}: {cause}"
 
 
-def _malformed(facts: Iterable[Fact]) -> Iterator[tuple[Fact, str]]:
+def _malformed(facts: Iterable[Fact]) -> Iterator[Fault]:
     for fact in facts:
         names = link_of(fact.triple)
         text = "".join((*names, fact.head_type, fact.tail_type))
@@ -96,7 +93,7 @@ def _malformed(facts: Iterable[Fact]) -> Iterator[tuple[Fact, str]]:
             yield fact, f"the confidence {fact.confidence:g} is not from 0 to 1"
 
 
-def _not_listed(ontology: Ontology, facts: Iterable[Fact]) -> Iterator[tuple[Fact, str]]:
+def _not_listed(ontology: Ontology, facts: Iterable[Fact]) -> Iterator[Fault]:
     for fact in facts:
         if not ontology.relation(fact.triple.relation):
             yield fact, unknown_name("relation", fact.triple.relation, ontology.relations)
@@ -109,9 +106,7 @@ def _ends(fact: Fact) -> tuple[tuple[str, str], tuple[str, str]]:
     return (fact.triple.head, fact.head_type), (fact.triple.tail, fact.tail_type)
 
 
-def _second_types(
-    ontology: Ontology, facts: Iterable[Fact], types: Mapping[str, set[str]]
-) -> Iterator[tuple[Fact, str]]:
+def _second_types(ontology: Ontology, facts: Iterable[Fact], types: Mapping[str, set[str]]) -> Iterator[Fault]:
     """Also adds to `types` those that the accepted facts give."""
     for fact in facts:
         for name, kind in _ends(fact):
@@ -123,9 +118,7 @@ def _second_types(
                 types[name].add(kind)
 
 
-def _broken_rules(
-    ontology: Ontology, facts: Iterable[Fact], types: Mapping[str, set[str]]
-) -> Iterator[tuple[Fact, str]]:
+def _broken_rules(ontology: Ontology, facts: Iterable[Fact], types: Mapping[str, set[str]]) -> Iterator[Fault]:
     relation_named, allows = cache(ontology.relation), cache(ontology.allows)
     for fact in facts:
         if not (relation := relation_named(fact.triple.relation)):
@@ -143,25 +136,29 @@ def _broken_rules(
 
 def _wrong_merges(
     store: Store, ontology: Ontology, facts: Sequence[Fact], types: Mapping[str, set[str]]
-) -> Iterator[tuple[Fact, str]]:
-    if not facts:
+) -> Iterator[Fault]:
+    """A merge joins two whole groups of names, so no member of one may clash with a member of the other."""
+    if not (proposed := [fact for fact in facts if fact.triple.relation == SAME_AS]):
         return
-    from kitter.alignment import differ
-
     merges = Merges.stored(store)
-    types = {**store.types(merges.names(name for fact in facts for name, _ in _ends(fact))), **types}
-    for fact in facts:
+    names = merges.names(name for fact in proposed for name, _ in _ends(fact))
+    types = {**store.types(names), **types}
+    marks = Marks([*store.facts(Pattern(heads=names, status=ACCEPTED)), *facts])
+    for fact in proposed:
         duplicate, _, kept = link_of(fact.triple)
+        pairs = list(product(merges.names([duplicate]), merges.names([kept])))
+        clashes = chain(
+            filter(None, starmap(marks.clash, pairs)),
+            (
+                f"{one!r} has the type {kinds[0]} and {other!r} the type {kinds[1]}"
+                for one, other in pairs
+                for kinds in product(types.get(one, ()), types.get(other, ()))
+                if ontology.exclude_each_other(*kinds)
+            ),
+        )
         if duplicate == kept:
             yield fact, "a name cannot be merged with itself"
-        for one, other in product(merges.names([duplicate]), merges.names([kept])):
-            if differ(one, other):
-                yield fact, f"{one!r} and {other!r} differ in a size, a thread, a number or a side, so they never merge"
-            for kinds in product(types.get(one, ()), types.get(other, ())):
-                if ontology.exclude_each_other(*kinds):
-                    yield (
-                        fact,
-                        f"{one!r} has the type {kinds[0]} and {other!r} the type {kinds[1]}, so they never merge",
-                    )
-        if fact.status == ACCEPTED:
+        elif merges.name(duplicate) != merges.name(kept) and (clash := next(clashes, None)):
+            yield fact, f"{clash}, so they never merge"
+        elif fact.status == ACCEPTED:
             merges.join(duplicate, kept)

@@ -29,6 +29,8 @@ def restore(store: Store, snapshot: Snapshot) -> None:
         raise BadInput(f"the backup has the format {snapshot.format}, and this kitter reads {FORMAT}")
     present, example = snapshot_of(store), gearbox().product
     if (present.records, present.facts) == (snapshot.records, snapshot.facts):
+        if present.log_positions != snapshot.log_positions:
+            store.write(Batch(log_positions={**dict.fromkeys(present.log_positions, 0), **snapshot.log_positions}))
         return
     if len(present.records) > 1 or any(fact.source != RECIPE_SOURCE + example for fact in present.facts):
         raise Refused("the store is not new, and a restore never overwrites; use a new data folder or database")

@@ -11,7 +11,7 @@ from kitter.errors import BadInput
 from kitter.example import gearbox
 from kitter.knowledge import backup, releases, review, units
 from kitter.knowledge.additions import changes
-from kitter.knowledge.admission import admit, respell
+from kitter.knowledge.admission import MOST_SHOWN, admit, describe, faults, respell, unknown_terms
 from kitter.knowledge.completion import completed
 from kitter.knowledge.facts import ACCEPTED, PROPOSED, RECIPE_SOURCE, SAME_AS, Link, key_of, link_of, triple_of
 from kitter.knowledge.merges import Merges
@@ -69,7 +69,12 @@ class Graph:
         if any(fact.status not in (ACCEPTED, PROPOSED) or fact.reviewer for fact in facts):
             raise BadInput("a new fact is accepted or proposed, and has no reviewer")
         respell(ontology, facts)
-        unknown = admit(self._store, ontology, facts, replaced)
+        guesses = [fact for fact in facts if fact.basis and fact.status == PROPOSED]
+        unfit = {key_of(fault[0]): describe(fault) for fault in faults(self._store, ontology, guesses, replaced)}
+        if unfit:
+            facts = [fact for fact in facts if key_of(fact) not in unfit]
+        unknown_relations, unknown_types = unknown_terms(ontology, facts)
+        admit(self._store, ontology, facts, replaced)
         batch = changes(self._store, facts, replaced)
         if batch.facts or batch.removed_facts:
             self._store.write(batch)
@@ -78,8 +83,10 @@ class Graph:
             added=added,
             unchanged=len(facts) - added,
             removed=len(set(batch.removed_facts).difference(map(key_of, batch.facts))) if batch.removed_facts else 0,
-            unknown_relations=unknown.relations,
-            unknown_types=unknown.types,
+            unknown_relations=unknown_relations,
+            unknown_types=unknown_types,
+            dropped=len(unfit),
+            drop_causes=list(unfit.values())[:MOST_SHOWN],
         )
 
     def ListFacts(self, request: pb.ListFactsRequest) -> Iterable[pb.ListFactsResponse]:

@@ -1,9 +1,14 @@
 """A merge is an accepted `same_as` fact. It rewrites nothing and is applied on reading, so it can be undone."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import product
 
+from kitter.alignment import differ
 from kitter.knowledge.facts import ACCEPTED, SAME_AS, Link, link_of
 from kitter.knowledge.store import Pattern, Store
+from kitter.recipes.facts import HAS_NAME, HAS_NUMBER, bare_name
+from kitter.v1.graph_pb2 import Fact
 
 
 class Merges:
@@ -36,3 +41,26 @@ class Merges:
         if relation == SAME_AS:
             return min(head, tail), relation, max(head, tail)
         return self.name(head), relation, self.name(tail)
+
+
+class Marks:
+    """What tells things apart: the id `nut` has no size, but its name `Nut M10` has."""
+
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self._names: dict[str, set[str]] = defaultdict(set)
+        self._numbers: dict[str, set[str]] = defaultdict(set)
+        for head, relation, tail in (link_of(fact.triple) for fact in facts):
+            if relation == HAS_NAME:
+                self._names[head].add(bare_name(relation, tail))
+            elif relation in (HAS_NUMBER, "part_number"):
+                self._numbers[head].add(bare_name(HAS_NUMBER, tail).casefold())
+
+    def clash(self, one: str, other: str) -> str | None:
+        """Why the two cannot be one thing, if they cannot."""
+        ones, others = self._numbers[one], self._numbers[other]
+        if ones and others and ones.isdisjoint(others):
+            return f"{one!r} and {other!r} have different part numbers"
+        for names in product([one, *sorted(self._names[one])], [other, *sorted(self._names[other])]):
+            if differ(*names):
+                return f"{names[0]!r} and {names[1]!r} differ in a size, a thread, a number or a side"
+        return None

@@ -1,7 +1,7 @@
 """The store in a Neo4j database, laid out so that it reads naturally in Neo4j's own browser.
 
 An entity is an `Entity` node, labelled with its types too. An accepted fact is a relationship named after its relation;
-others are `PROPOSED` or `REJECTED`, so that no query meets them by accident. Labels with an underscore are kitter's own.
+others are `PROPOSED` or `REJECTED`, so that no query meets them by accident. Labels that open with `_` are internal.
 """
 
 import re
@@ -60,7 +60,8 @@ REMOVE entity:$(stale) SET entity:$(row[1])"""
 _REMOVE_LONERS = "MATCH (entity:Entity {name: row}) WHERE NOT (entity)--() DELETE entity"
 _SET_POSITIONS = "MERGE (log:_Log {cell: row[0]}) SET log.position = row[1]"
 _TYPES = """
-UNWIND $names AS name MATCH (entity:Entity {name: name})-[fact {status: 'accepted'}]-() WHERE NOT fact.source IN $ignored
+UNWIND $names AS name MATCH (entity:Entity {name: name})-[fact {status: 'accepted'}]-()
+WHERE NOT fact.source IN $ignored
 UNWIND [[startNode(fact), fact.head_type], [endNode(fact), fact.tail_type]] AS end
 WITH name, entity, end WHERE end[0] = entity AND end[1] IS NOT NULL RETURN DISTINCT name, end[1]"""
 

@@ -13,6 +13,7 @@ types:
   equipment: {is_a: resource, also: [equipment_resource], about: "A fixture, jig or gauge"}
   device: {is_a: resource, also: [device_resource], about: A machine}
   material: {is_a: resource, also: [auxiliary_material], about: "What is used up and not counted, such as grease"}
+  designation: {about: A name or a part number}
   family: {about: Products that are variants of one design}
 
   process: {about: Work that takes time}
@@ -33,6 +34,8 @@ types:
 relations:
   # Products.
   has_part: {from: [component], to: [component, material], about: The bill of materials}
+  has_name: {to: [designation]}
+  has_number: {to: [designation], also: [part_number], about: Things with different numbers never merge}
   variant_of: {from: [product], to: [family], also: [type_of]}
 
   # Cases, operations and steps.

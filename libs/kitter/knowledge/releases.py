@@ -20,6 +20,8 @@ RECIPE = "recipe"
 _TYPES = {
     "variant_of": ("product", "family"),
     "has_part": ("product", "component"),
+    "has_name": ("component", "designation"),
+    "has_number": ("component", "designation"),
     "has_step": ("product", "step"),
     "step_kind": ("step", "step_kind"),
     "operation": ("step", "operation_kind"),
@@ -107,7 +109,6 @@ def _overtaken(store: Store, before: Recipe | None, recipe: Recipe) -> Iterator[
             continue
         from_import = fact.basis in (BASIS_EXTRACTED, BASIS_ALIGNED)
         has_no_room = fact.basis == BASIS_PREDICTED and relation == PICKS and tail not in left
-        if fact.status == PROPOSED and (head not in steps or from_import or has_no_room):
-            yield fact
-        elif fact.status == ACCEPTED and fact.reviewer and link in dropped:
+        is_pointless = fact.status == PROPOSED and (head not in steps or from_import or has_no_room)
+        if is_pointless or (fact.status == ACCEPTED and fact.reviewer and link in dropped):
             yield fact

@@ -10,6 +10,7 @@ from kitter.knowledge.facts import (
     PROPOSED,
     RECIPE_SOURCE,
     REJECTED,
+    SAME_AS,
     Key,
     Link,
     altered,
@@ -29,9 +30,10 @@ MOST_PROPOSALS_SHOWN = 5
 def queue(store: Store) -> list[QueueItem]:
     """The least confident first. A triple that something else already vouches for needs no review."""
     proposed = (link_of(fact.triple) for fact in store.facts(Pattern(status=PROPOSED)))
-    items = []
-    for facts in stated_alike(store, Merges.stored(store), proposed).values():
-        if all(fact.status == PROPOSED for fact in facts):
+    items, merges = [], Merges.stored(store)
+    for (head, relation, tail), facts in stated_alike(store, merges, proposed).items():
+        is_merged = relation == SAME_AS and merges.name(head) == merges.name(tail)
+        if not is_merged and all(fact.status == PROPOSED for fact in facts):
             facts.sort(key=lambda fact: (-fact.confidence, key_of(fact)))
             name = id_of(link_of(facts[0].triple))
             items.append(QueueItem(id=name, proposals=facts[:MOST_PROPOSALS_SHOWN], proposal_count=len(facts)))
@@ -45,7 +47,7 @@ def decide(store: Store, ontology: Ontology, decisions: Sequence[Decision], revi
     merges = Merges.stored(store)
     corrections = [statement(link_of(decision.correction), source=f"person:{reviewer}") for decision in decisions]
     respell(ontology, corrections)
-    links = [link_of(each.triple) for each in (*decisions, *corrections)]
+    links = [link_of(each.triple) for each in decisions] + [link_of(each.triple) for each in corrections]
     alike = {
         link: [fact for fact in facts if not fact.source.startswith(RECIPE_SOURCE)]
         for link, facts in stated_alike(store, merges, links).items()

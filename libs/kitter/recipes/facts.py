@@ -4,8 +4,16 @@ from collections.abc import Iterator
 
 from kitter.recipes.model import Recipe
 
-PICKS, USES_TOOL, USES_MATERIAL, OPERATION, NEXT_STEP = "picks", "uses_tool", "uses_material", "operation", "next_step"
-PREFIXES = {USES_TOOL: "tool:", USES_MATERIAL: "material:", OPERATION: "operation:"}
+PICKS, USES_TOOL, USES_MATERIAL = "picks", "uses_tool", "uses_material"
+STEP_KIND, OPERATION, NEXT_STEP = "step_kind", "operation", "next_step"
+HAS_NAME, HAS_NUMBER = "has_name", "has_number"
+PREFIXES = {
+    USES_TOOL: "tool:",
+    USES_MATERIAL: "material:",
+    OPERATION: "operation:",
+    HAS_NAME: "name:",
+    HAS_NUMBER: "number:",
+}
 """What the tails of these relations begin with, so that a tool never shares a name with a part."""
 
 
@@ -23,7 +31,7 @@ def recipe_facts(recipe: Recipe) -> Iterator[tuple[str, str, str]]:
     for step in recipe.steps:
         entity = step_entity(recipe.product, step.id)
         yield recipe.product, "has_step", entity
-        yield entity, "step_kind", f"kind:{step.id}"
+        yield entity, STEP_KIND, f"kind:{step.id}"
         if step.operation:
             yield entity, OPERATION, f"operation:{step.operation}"
         for earlier in step.after:
@@ -36,6 +44,10 @@ def recipe_facts(recipe: Recipe) -> Iterator[tuple[str, str, str]]:
 
 def further_facts(recipe: Recipe) -> Iterator[tuple[str, str, str]]:
     """Yield the rest of what `recipe` asserts."""
+    for name, part in recipe.parts.items():
+        yield name, HAS_NAME, f"name:{_as_name(part.name)}"
+        if part.number:
+            yield name, HAS_NUMBER, f"number:{part.number}"
     for step in recipe.steps:
         entity = step_entity(recipe.product, step.id)
         for part in step.works_on:

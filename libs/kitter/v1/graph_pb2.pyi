@@ -564,12 +564,16 @@ class AddFactsResponse(_message.Message):
     REMOVED_FIELD_NUMBER: _builtins.int
     UNKNOWN_RELATIONS_FIELD_NUMBER: _builtins.int
     UNKNOWN_TYPES_FIELD_NUMBER: _builtins.int
+    DROP_CAUSES_FIELD_NUMBER: _builtins.int
+    DROPPED_FIELD_NUMBER: _builtins.int
     added: _builtins.int
     """How many are new or altered."""
     unchanged: _builtins.int
     """How many were there already, or had been decided in review."""
     removed: _builtins.int
     """How many of the replaced sources' facts are gone."""
+    dropped: _builtins.int
+    """How many were."""
     @_builtins.property
     def unknown_relations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The relations that the ontology does not know, whose facts went unchecked."""
@@ -577,6 +581,10 @@ class AddFactsResponse(_message.Message):
     @_builtins.property
     def unknown_types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Likewise the types."""
+
+    @_builtins.property
+    def drop_causes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Why some proposals were dropped; at most ten."""
 
     def __init__(
         self,
@@ -586,10 +594,12 @@ class AddFactsResponse(_message.Message):
         removed: _builtins.int = ...,
         unknown_relations: _abc.Iterable[_builtins.str] | None = ...,
         unknown_types: _abc.Iterable[_builtins.str] | None = ...,
+        drop_causes: _abc.Iterable[_builtins.str] | None = ...,
+        dropped: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "removed", b"removed", "unchanged", b"unchanged", "unknown_relations", b"unknown_relations", "unknown_types", b"unknown_types"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "drop_causes", b"drop_causes", "dropped", b"dropped", "removed", b"removed", "unchanged", b"unchanged", "unknown_relations", b"unknown_relations", "unknown_types", b"unknown_types"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1011,11 +1021,11 @@ class Snapshot(_message.Message):
     RECORDS_FIELD_NUMBER: _builtins.int
     FACTS_FIELD_NUMBER: _builtins.int
     LOG_POSITIONS_FIELD_NUMBER: _builtins.int
-    SIMULATED_FIELD_NUMBER: _builtins.int
+    CELL_KIND_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     """The version of this format."""
-    simulated: _builtins.bool
-    """True if it comes from a simulated cell's data folder."""
+    cell_kind: _builtins.str
+    """"real" or "simulated", as its data folder was; empty if no cell had run there."""
     @_builtins.property
     def records(self) -> _containers.RepeatedCompositeFieldContainer[Global___Record]:
         """Oldest first."""
@@ -1035,11 +1045,11 @@ class Snapshot(_message.Message):
         records: _abc.Iterable[Global___Record] | None = ...,
         facts: _abc.Iterable[Global___Fact] | None = ...,
         log_positions: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
-        simulated: _builtins.bool = ...,
+        cell_kind: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts", "format", b"format", "log_positions", b"log_positions", "records", b"records", "simulated", b"simulated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cell_kind", b"cell_kind", "facts", b"facts", "format", b"format", "log_positions", b"log_positions", "records", b"records"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -176,7 +176,8 @@ class GraphServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AddFacts(self, request, context):
-        """Stores facts, all or none. INVALID_ARGUMENT if one breaks the ontology. Sending them again changes nothing.
+        """Stores facts, all or none; sending them again changes nothing. INVALID_ARGUMENT if one breaks the ontology,
+        except that such a proposal is dropped if it was extracted, aligned or predicted.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

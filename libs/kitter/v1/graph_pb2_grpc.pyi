@@ -48,7 +48,9 @@ class GraphServiceStub:
     CompleteRecipe: _grpc.UnaryUnaryMultiCallable[_graph_pb2.CompleteRecipeRequest, _graph_pb2.CompleteRecipeResponse]
     """Releases a product's next version: its newest, with what review has decided about its steps."""
     AddFacts: _grpc.UnaryUnaryMultiCallable[_graph_pb2.AddFactsRequest, _graph_pb2.AddFactsResponse]
-    """Stores facts, all or none. INVALID_ARGUMENT if one breaks the ontology. Sending them again changes nothing."""
+    """Stores facts, all or none; sending them again changes nothing. INVALID_ARGUMENT if one breaks the ontology,
+    except that such a proposal is dropped if it was extracted, aligned or predicted.
+    """
     ListFacts: _grpc.UnaryStreamMultiCallable[_graph_pb2.ListFactsRequest, _graph_pb2.ListFactsResponse]
     """The facts that match, each as its source stated it. A name also matches the names that it is merged with."""
     ExportFacts: _grpc.UnaryStreamMultiCallable[_graph_pb2.ExportFactsRequest, _graph_pb2.ExportFactsResponse]
@@ -88,7 +90,9 @@ class GraphServiceAsyncStub(GraphServiceStub):
     CompleteRecipe: _aio.UnaryUnaryMultiCallable[_graph_pb2.CompleteRecipeRequest, _graph_pb2.CompleteRecipeResponse]  # type: ignore[assignment]
     """Releases a product's next version: its newest, with what review has decided about its steps."""
     AddFacts: _aio.UnaryUnaryMultiCallable[_graph_pb2.AddFactsRequest, _graph_pb2.AddFactsResponse]  # type: ignore[assignment]
-    """Stores facts, all or none. INVALID_ARGUMENT if one breaks the ontology. Sending them again changes nothing."""
+    """Stores facts, all or none; sending them again changes nothing. INVALID_ARGUMENT if one breaks the ontology,
+    except that such a proposal is dropped if it was extracted, aligned or predicted.
+    """
     ListFacts: _aio.UnaryStreamMultiCallable[_graph_pb2.ListFactsRequest, _graph_pb2.ListFactsResponse]  # type: ignore[assignment]
     """The facts that match, each as its source stated it. A name also matches the names that it is merged with."""
     ExportFacts: _aio.UnaryStreamMultiCallable[_graph_pb2.ExportFactsRequest, _graph_pb2.ExportFactsResponse]  # type: ignore[assignment]
@@ -173,7 +177,9 @@ class GraphServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _graph_pb2.AddFactsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_graph_pb2.AddFactsResponse, _abc.Awaitable[_graph_pb2.AddFactsResponse]]:
-        """Stores facts, all or none. INVALID_ARGUMENT if one breaks the ontology. Sending them again changes nothing."""
+        """Stores facts, all or none; sending them again changes nothing. INVALID_ARGUMENT if one breaks the ontology,
+        except that such a proposal is dropped if it was extracted, aligned or predicted.
+        """
 
     @_abc_1.abstractmethod
     def ListFacts(

@@ -1,0 +1,41 @@
+"""Consult the link model about a recipe, and pass its answers to review."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from kitter.errors import Unavailable
+from kitter.knowledge.facts import REJECTED, link_of, proposal
+from kitter.knowledge.graph import Graph, list_facts
+from kitter.recipes.facts import PICKS
+from kitter.recipes.model import Recipe
+from kitter.settings import read_settings
+from kitter.v1.graph_pb2 import Fact, ListFactsRequest
+
+try:
+    from kitter.links.predictor import Predictor
+    from kitter.recipes.findings import Finding, model_findings
+except ModuleNotFoundError as error:
+    raise Unavailable(f"the link model needs {error.name}; install it with: pip install 'kitter[inference]'") from error
+
+
+class Adviser:
+    def __init__(self, model: Path | None) -> None:
+        self._predictor = Predictor.load(model or read_settings().link_model)
+        self.source = f"model:{self._predictor.card.version}"
+
+    def findings(self, recipe: Recipe) -> list[Finding]:
+        return model_findings(recipe, self._predictor)
+
+    def proposals(self, recipe: Recipe) -> list[Fact]:
+        """What is missing and has room in the recipe. To change what the recipe states is the engineer's part."""
+        left = recipe.parts_left()
+        return [
+            proposal(each.fact, source=self.source, confidence=each.probability, because=each.because, count=each.count)
+            for each in self.findings(recipe)
+            if each.kind != "implausible" and (each.fact[1] != PICKS or each.fact[2] in left)
+        ]
+
+
+def unrejected(graph: Graph, findings: Iterable[Finding]) -> list[Finding]:
+    rejected = {link_of(fact.triple) for fact in list_facts(graph, ListFactsRequest(status=REJECTED))}
+    return [finding for finding in findings if finding.fact not in rejected]

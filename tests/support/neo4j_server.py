@@ -1,0 +1,80 @@
+"""A real Neo4j Community server on loopback, from jars that Maven fetches once into the user's cache."""
+
+import hashlib
+import shutil
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import neo4j
+import pytest
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from kitter.launch.ports import reserved_address
+from kitter.launch.tether import tethered
+from support.commands import eventually
+
+POM = Path(__file__).with_name("neo4j-pom.xml")
+PASSWORD = "only-for-tests"
+
+
+def jars():
+    if not (shutil.which("java") and shutil.which("mvn")):
+        pytest.fail("Neo4j needs Java and Maven: sudo apt-get install default-jre-headless maven", pytrace=False)
+    folder = user_cache_path("kitter", ensure_exists=True) / f"neo4j-{hashlib.sha256(POM.read_bytes()).hexdigest()[:8]}"
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            partial = folder.with_suffix(".partial")
+            goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+            options = [f"-DoutputDirectory={partial}", "-DincludeScope=runtime"]
+            subprocess.run(["mvn", "-q", "-B", "-f", POM, goal, *options], check=True)
+            partial.rename(folder)
+    return folder
+
+
+@contextmanager
+def neo4j_server(folder, *java_options):
+    """Yields the environment variables by which kitter finds it."""
+    with reserved_address() as address:
+        settings = {
+            "server.bolt.listen_address": address,
+            "server.bolt.advertised_address": address,
+            "server.bolt.enabled": "true",
+            "server.http.enabled": "false",
+            "server.memory.pagecache.size": "256m",
+            "db.tx_log.preallocate": "false",
+            "dbms.usage_report.enabled": "false",
+        }
+        (folder / "neo4j.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+        (folder / "password").write_text(f"{PASSWORD}\n")
+        java = [shutil.which("java"), "-Xmx1g", *java_options, "-cp", f"{jars()}/*"]
+        command = [
+            *java,
+            "org.neo4j.server.CommunityEntryPoint",
+            "--console-mode",
+            f"--home-dir={folder}",
+            f"--config-dir={folder}",
+        ]
+        with (folder / "output").open("w") as output:
+            server = subprocess.Popen(tethered(*command), stdout=output, stderr=output)
+        try:
+            eventually(lambda: _set_password(server, f"bolt://{address}", folder), within_s=120)
+            yield {"KITTER_NEO4J_URL": f"bolt://{address}", "KITTER_NEO4J_PASSWORD_FILE": str(folder / "password")}
+        finally:
+            server.kill()
+            server.wait()
+
+
+def cypher(url, query):
+    with neo4j.GraphDatabase.driver(url, auth=("neo4j", PASSWORD)) as driver:
+        return [record.values() for record in driver.execute_query(query, database_="neo4j").records]
+
+
+def _set_password(server, url, folder):
+    assert server.poll() is None, (folder / "output").read_text()
+    if "Started." not in (folder / "output").read_text():
+        return False
+    with neo4j.GraphDatabase.driver(url, auth=("neo4j", "neo4j")) as driver:
+        driver.execute_query(f"ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO '{PASSWORD}'", database_="system")
+    return True
