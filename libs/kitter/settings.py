@@ -1,7 +1,6 @@
 """What a process learns from its environment. Each setting is a variable with the prefix `KITTER_`."""
 
 from pathlib import Path
-from typing import Annotated
 
 from platformdirs import user_data_path
 from pydantic import Field, PositiveFloat, ValidationError
@@ -24,7 +23,7 @@ class Settings(BaseSettings):
     clock_rate: PositiveFloat = 1.0
     """Cell seconds in a real second. Anything but 1 is for simulation."""
     nats_server: Path | None = None
-    neo4j_url: Annotated[str, Field(pattern=r"^(bolt|neo4j)(\+s|\+ssc)?://[^@\s]+$")] | None = None
+    neo4j_url: str | None = None
     """Where the graph is stored, such as `bolt://127.0.0.1:7687`. Unset: in the data folder, in SQLite."""
     neo4j_user: str = "neo4j"
     neo4j_password_file: Path | None = None

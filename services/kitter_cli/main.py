@@ -1,6 +1,8 @@
 """Assemble the commands, and turn kitter's errors into messages and exit codes."""
 
+import io
 import sys
+from typing import cast
 
 import typer
 
@@ -25,6 +27,7 @@ app.add_typer(extractor.app, name="extractor")
 
 
 def main() -> None:
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # Results are data, whatever the locale.
     try:
         app()
     except KitterError as error:

@@ -26,11 +26,12 @@ def open_graph(settings: Settings | None = None) -> Iterator[Graph]:
             "unset KITTER_NEO4J_URL, or set KITTER_HOME to another folder"
         )
     running = find_running(home)
-    if running and "graph" in running.addresses:
+    addresses, cell_id = (running.addresses, running.cell_id) if running else (settings.addresses, settings.cell_id)
+    if "graph" in addresses:
         from kitter.client import Client
         from kitter_cli.served_graph import ServedGraph
 
-        with Client.local(home.path) as cell:
+        with Client(addresses, home.secret(), cell_id) as cell:
             yield cast(Graph, ServedGraph(cell))
     else:
         with open_store(settings) as store:
@@ -39,12 +40,12 @@ def open_graph(settings: Settings | None = None) -> Iterator[Graph]:
 
 def release_recipe(home: Home, recipe: Recipe) -> int:
     """For a simulated cell, so never in Neo4j. Likewise `released_recipe`."""
-    with open_graph(_settings(home, neo4j_url=None)) as graph:
+    with open_graph(_settings(home, neo4j_url=None, addresses={})) as graph:
         return graph.ReleaseRecipe(ReleaseRecipeRequest(recipe=to_message(recipe))).version
 
 
 def released_recipe(home: Home, product: str, version: int = 0) -> Recipe:
-    with open_graph(_settings(home, neo4j_url=None)) as graph:
+    with open_graph(_settings(home, neo4j_url=None, addresses={})) as graph:
         return from_message(graph.GetRecipe(GetRecipeRequest(product=product, version=version)).recipe)
 
 

@@ -15,7 +15,11 @@ async def main(runtime: Runtime) -> None:
         servicer = Servicer(runtime, store, worker)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(servicer.follow_log())
-            await runtime.serve(add_GraphServiceServicer_to_server, cast(GraphServiceServicer, servicer))
+            await runtime.serve(
+                add_GraphServiceServicer_to_server,
+                cast(GraphServiceServicer, servicer),
+                ready=lambda: not servicer.is_stalled,
+            )
 
 
 if __name__ == "__main__":

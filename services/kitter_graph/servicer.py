@@ -6,6 +6,8 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import Any, TypeVar
 
+import structlog
+
 from kitter.errors import Refused, Unavailable
 from kitter.knowledge.graph import Graph
 from kitter.knowledge.store import Store
@@ -17,7 +19,10 @@ from kitter_graph.uploads import Uploads
 
 Result = TypeVar("Result")
 
+RETRY_S = 1.0
 _METHODS = pb.DESCRIPTOR.services_by_name["GraphService"].methods_by_name
+
+logger = structlog.get_logger()
 
 
 class Servicer:
@@ -32,6 +37,7 @@ class Servicer:
         self._uploads = Uploads()
         self._position = store.log_positions().get(runtime.settings.cell_id, 0)
         self._advanced = asyncio.Condition()
+        self.is_stalled = False
 
     def __getattr__(self, name: str) -> Callable[[Any, object], Any]:
         return partial(self._stream if _METHODS[name].server_streaming else self._answer, getattr(self._graph, name))
@@ -47,10 +53,7 @@ class Servicer:
             if event.position != self._position + 1:
                 raise Unavailable(f"the log has a gap between positions {self._position} and {event.position}")
             if event.HasField("unit_finished"):
-                try:
-                    await self._in_turn(keep_unit, self._store, cell, event)
-                except Refused as refusal:
-                    await log.publish(Event(alarm_raised=AlarmRaised(position=event.position, detail=str(refusal))))
+                await self._keep(cell, event)
             async with self._advanced:
                 self._position = event.position
                 self._advanced.notify_all()
@@ -72,6 +75,22 @@ class Servicer:
     async def Upload(self, request: pb.UploadRequest, _: object) -> pb.UploadResponse:
         self._uploads.add(request)
         return pb.UploadResponse()
+
+    async def _keep(self, cell: str, event: Event) -> None:
+        """Waits for a store that is away: the unit is safe in the log, and the cell need not stop."""
+        while True:
+            try:
+                await self._in_turn(keep_unit, self._store, cell, event)
+                break
+            except Refused as refusal:
+                alarm = AlarmRaised(position=event.position, detail=str(refusal))
+                await self._runtime.log.publish(Event(alarm_raised=alarm))
+                break
+            except Unavailable as error:
+                logger.warning("a finished unit waits for the store", cause=str(error))
+                self.is_stalled = True
+                await asyncio.sleep(RETRY_S)
+        self.is_stalled = False
 
     async def _answer(self, method: Callable[[Any], Result], request: Any, _: object) -> Result:
         return await self._in_turn(method, self._uploads.whole(request))

@@ -1,4 +1,6 @@
 import asyncio
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -12,6 +14,7 @@ from kitter_cli.recipe_store import accepted_facts, accepted_types
 from support.commands import kitter, kitter_json
 from support.graphs import finished
 from support.neo4j_server import cypher
+from support.services import until
 
 
 @pytest.fixture(autouse=True)
@@ -34,6 +37,11 @@ def test_from_a_new_bill_to_a_complete_release(tmp_path):
     assert kitter_json("recipe", "complete", "quiet")["version"] == 2
     steps = {step["id"]: step["parts"] for step in kitter_json("recipe", "export", "quiet")["steps"]}
     assert (steps["fit-gear"], steps["tighten-nuts"]) == ({"helical-gear": 1}, {"lock-nut-m10": 6})
+    draft = tmp_path / "quiet.yaml"
+    draft.write_text(f"# For the quiet line.\n{draft.read_text()}")
+    kitter("recipe", "complete", draft)
+    assert draft.read_text().startswith("# For the quiet line.")
+    assert {step.id: step.parts for step in read_recipe(draft).steps} == steps
 
 
 def test_check_warns_with_the_line_until_the_suggestion_is_rejected(tmp_path):
@@ -80,6 +88,21 @@ async def test_a_running_cell_takes_and_gives_more_than_one_message_holds(tmp_pa
     async with launch(Settings(), ["graph"]):
         await asyncio.to_thread(kitter, "graph", "restore", "backup")
     assert [unit["serial"] for unit in kitter_json("graph", "units", "--lot", "L1")["units"]] == ["007"]
+
+
+async def test_a_finished_unit_waits_for_a_store_that_fails(own_home):
+    async with launch(Settings(), ["graph"]) as runtime:
+
+        async def is_stalled():
+            return not await runtime.client.healthy("graph")
+
+        with closing(sqlite3.connect(Home(own_home).graph)) as database:
+            database.execute("ALTER TABLE holdings RENAME TO away")
+            event = await runtime.log.publish(finished("1", 0, nut=["L1"]))
+            await until(is_stalled)
+            database.execute("ALTER TABLE away RENAME TO holdings")
+        asked = GetBriefingRequest(cell="cell", after_position=event.position, product="gearbox")
+        assert len((await runtime.client.graph.GetBriefing(asked)).habits) == 1
 
 
 @pytest.mark.parametrize(("kind", "products"), [("real", [["gearbox"]]), ("simulated", [])])

@@ -40,8 +40,9 @@ def test_the_papers_terms_are_known_and_others_pass_with_a_warning(graph):
         stated("paint", "use_device", "compressor", "operation", "device_resource"),
         stated("line", "has_part", "gearbox", "Assembly Object", "component"),
         stated("Q7604", "P1412", "Q188", "", "language"),
+        stated("00260881", "_has_part", "00260622"),
     )
-    assert (answer.added, answer.unknown_relations, answer.unknown_types) == (4, ["P1412"], ["language"])
+    assert (answer.added, answer.unknown_relations, answer.unknown_types) == (5, ["P1412", "_has_part"], ["language"])
     assert ("Ada", "picking", "nut") in holding(graph)
 
 

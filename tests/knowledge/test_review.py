@@ -119,9 +119,9 @@ def test_an_imports_doubts_are_reviewed_and_then_teach_the_extractor(sqlite_grap
 
     doubts = [doubt("pin", "dowel", "aligned"), doubt("care", "care", "extracted")]
     sentence = {"text": "Tap the dowel into both leaves with care.", "source": "hinge.md:7", "doubts": doubts}
-    step = {"id": "a", "text": "Tap", "parts": {"pin": 1, "leave": 2}, "tools": ["care"]}
-    step["sentences"] = [sentence | {"names": ["pin", "leave", "care"]}]
-    parts = {"pin": {"name": "Pin", "quantity": 1}, "leave": {"name": "Leaf", "quantity": 2}}
+    step = {"id": "a", "text": "Tap", "parts": {"pin": 1, "steel-leave": 2}, "tools": ["care"]}
+    step["sentences"] = [sentence | {"names": ["pin", "steel-leave", "care"]}]
+    parts = {"pin": {"name": "Pin", "quantity": 1}, "steel-leave": {"name": "Leaf", "quantity": 2}}
     graph = sqlite_graph
     release(graph, Recipe.model_validate({"product": "hinge", "parts": parts, "steps": [step]}))
     pin, care = waiting(graph)
@@ -129,9 +129,22 @@ def test_an_imports_doubts_are_reviewed_and_then_teach_the_extractor(sqlite_grap
     assert reviewed_sentences(list_facts(graph, ListFactsRequest())) == ([], 1)
     decide(graph, care, REJECTED)
     (done,) = complete(graph, "hinge")[1].steps
-    assert (done.parts, done.tools, done.sentences[0].doubts) == ({"pin": 1, "leave": 2}, (), ())
+    assert (done.parts, done.tools, done.sentences[0].doubts) == ({"pin": 1, "steel-leave": 2}, (), ())
     (labelled,), _ = reviewed_sentences(list_facts(graph, ListFactsRequest()))
     assert {(labelled.words(e), e.type) for e in labelled.entities} == {("dowel", "component"), ("leaves", "component")}
+
+
+def test_a_corrected_match_keeps_its_count_and_frees_the_other_part(sqlite_graph):
+    doubt = {"name": "pin", "wording": "dowels", "origin": "aligned", "confidence": 0.5}
+    sentence = {"text": "Fit two dowels.", "source": "hinge.md:7", "names": ["pin"], "doubts": [doubt]}
+    steps = [
+        {"id": "a", "text": "Fit", "parts": {"pin": 2}, "sentences": [sentence]},
+        {"id": "b", "text": "Oil the pins", "parts": {"pin": 0}},
+    ]
+    parts = {"pin": {"name": "Pin", "quantity": 2}, "peg": {"name": "Peg", "quantity": 6}}
+    release(sqlite_graph, Recipe.model_validate({"product": "hinge", "parts": parts, "steps": steps}))
+    decide(sqlite_graph, ("hinge/a", "picks", "pin"), REJECTED, ("hinge/a", "picks", "peg"))
+    assert [step.parts for step in complete(sqlite_graph, "hinge")[1].steps] == [{"peg": 2}, {"pin": 2}]
 
 
 def test_accepted_extractions_come_back_as_they_were_found(sqlite_graph):

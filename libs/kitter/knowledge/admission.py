@@ -24,9 +24,16 @@ Fault = tuple[Fact, str]
 
 
 def respell(ontology: Ontology, facts: Iterable[Fact]) -> None:
-    """Give the relations and types that the ontology knows its spelling, in place."""
-    relation = cache(lambda name: term(name) if ontology.relation(name) else name)
-    kind = cache(lambda name: term(name) if ontology.lineage(name) else name)
+    """Give the relations and types that the ontology knows its spelling, in place.
+
+    Camel case is checked too, but stays, since an extractor or an RDF tool expects its labels back as it gave them.
+    """
+
+    def respelt(name: str) -> str:
+        return term(name) if term(name) == term(name.casefold()) else name
+
+    relation = cache(lambda name: respelt(name) if ontology.relation(name) else name)
+    kind = cache(lambda name: respelt(name) if ontology.lineage(name) else name)
     for fact in facts:
         triple = fact.triple
         if (spelt := relation(triple.relation)) != triple.relation:
@@ -143,7 +150,7 @@ def _wrong_merges(
     merges = Merges.stored(store)
     names = merges.names(name for fact in proposed for name, _ in _ends(fact))
     types = {**store.types(names), **types}
-    marks = Marks([*store.facts(Pattern(heads=names, status=ACCEPTED)), *facts])
+    marks = Marks([*store.facts(Pattern(heads=names, status=ACCEPTED)), *facts], ontology)
     for fact in proposed:
         duplicate, _, kept = link_of(fact.triple)
         pairs = list(product(merges.names([duplicate]), merges.names([kept])))

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from kitter.errors import BadInput
 from kitter.knowledge.facts import ACCEPTED, REJECTED, Link, id_of, link_of
 from kitter.recipes.check import find_problems, refuse_errors
-from kitter.recipes.facts import NEXT_STEP, OPERATION, PICKS, USES_MATERIAL, USES_TOOL, bare_name, step_entity
+from kitter.recipes.facts import NEXT_STEP, OPERATION, PICKS, USES_MATERIAL, USES_TOOL, WORKS_ON, bare_name, step_entity
 from kitter.recipes.model import Recipe
 from kitter.v1.graph_pb2 import Fact
 
@@ -39,7 +39,10 @@ def completed(recipe: Recipe, facts: Iterable[Fact]) -> Recipe:
             steps[head]["operation"] = steps[head]["operation"] or bare_name(relation, tail)
         elif relation == NEXT_STEP and tail in steps:
             _include(steps[tail]["after"], steps[head]["id"])
+        elif relation == WORKS_ON and steps[head]["parts"] is not None:
+            steps[head]["parts"].setdefault(tail, 0)
     _add_parts(recipe, steps, {link: n for link, n in accepted.items() if link[1] == PICKS and link[0] in steps})
+    _hand_on(recipe, fields["steps"])
     try:
         result = Recipe.model_validate(fields)
         refuse_errors(find_problems(result))
@@ -59,7 +62,7 @@ def _settle_doubt(step: _Step, link: Link, count: int | None) -> None:
     _, relation, tail = link
     name = bare_name(relation, tail)
     doubting = [each for each in step["sentences"] if any(doubt["name"] == name for doubt in each["doubts"])]
-    if not doubting or relation not in (PICKS, "works_on", *_LISTS):
+    if not doubting or relation not in (PICKS, WORKS_ON, *_LISTS):
         return
     for sentence in doubting:
         sentence["doubts"] = [doubt for doubt in sentence["doubts"] if doubt["name"] != name]
@@ -93,3 +96,12 @@ def _add_parts(recipe: Recipe, steps: dict[str, _Step], picks: dict[Link, int]) 
                     f"say so with: kitter review accept {id_of(link)} --count N"
                 )
         step["parts"] = {**(step["parts"] or {}), part: count or 1}
+
+
+def _hand_on(recipe: Recipe, steps: list[_Step]) -> None:
+    """A part that no step takes any longer is taken by the first that works on it."""
+    counts = [step["parts"] for step in steps if step["parts"]]
+    for name, part in recipe.parts.items():
+        naming = [own for own in counts if name in own]
+        if naming and not any(own[name] for own in naming):
+            naming[0][name] = part.quantity

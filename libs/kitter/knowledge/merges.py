@@ -6,6 +6,7 @@ from itertools import product
 
 from kitter.alignment import differ
 from kitter.knowledge.facts import ACCEPTED, SAME_AS, Link, link_of
+from kitter.knowledge.ontology import Ontology
 from kitter.knowledge.store import Pattern, Store
 from kitter.recipes.facts import HAS_NAME, HAS_NUMBER, bare_name
 from kitter.v1.graph_pb2 import Fact
@@ -46,13 +47,13 @@ class Merges:
 class Marks:
     """What tells things apart: the id `nut` has no size, but its name `Nut M10` has."""
 
-    def __init__(self, facts: Iterable[Fact]) -> None:
+    def __init__(self, facts: Iterable[Fact], ontology: Ontology) -> None:
         self._names: dict[str, set[str]] = defaultdict(set)
         self._numbers: dict[str, set[str]] = defaultdict(set)
         for head, relation, tail in (link_of(fact.triple) for fact in facts):
-            if relation == HAS_NAME:
-                self._names[head].add(bare_name(relation, tail))
-            elif relation in (HAS_NUMBER, "part_number"):
+            if ontology.relation(relation) is ontology.relations[HAS_NAME]:
+                self._names[head].add(bare_name(HAS_NAME, tail))
+            elif ontology.relation(relation) is ontology.relations[HAS_NUMBER]:
                 self._numbers[head].add(bare_name(HAS_NUMBER, tail).casefold())
 
     def clash(self, one: str, other: str) -> str | None:

@@ -182,7 +182,7 @@ def open_neo4j(url: str, user: str, password: str, database: str = "neo4j") -> I
             telemetry_disabled=True,
         )
     except (ConfigurationError, ValueError) as error:
-        raise BadInput(f"KITTER_NEO4J_URL: {error}") from error
+        raise BadInput("KITTER_NEO4J_URL must look like bolt://HOST:7687, with no user or password in it") from error
     with driver:
         with _reporting():
             driver.verify_connectivity()

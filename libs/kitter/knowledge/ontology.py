@@ -1,6 +1,7 @@
 """The types of entity, the relations, and which types each relation may join."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -15,7 +16,8 @@ from kitter.recipes.model import Name, Text
 
 def term(name: str) -> str:
     """One spelling for `Has Part`, `has-part`, `hasPart` and `HAS_PART`."""
-    return "_".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[-_]", " ", name).casefold().split())
+    plain = unicodedata.normalize("NFKC", name).strip().removesuffix(".")
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[-_\s]+", "_", plain).casefold()
 
 
 Term = Annotated[Name, AfterValidator(term)]

@@ -22,7 +22,7 @@ from kitter.knowledge.facts import (
 from kitter.knowledge.merges import Merges
 from kitter.knowledge.ontology import Ontology
 from kitter.knowledge.store import Batch, Pattern, Store
-from kitter.v1.graph_pb2 import Decision, Fact, QueueItem
+from kitter.v1.graph_pb2 import BASIS_ALIGNED, Decision, Fact, QueueItem
 
 MOST_PROPOSALS_SHOWN = 5
 
@@ -83,4 +83,6 @@ def _corrected(wrong: Fact, right: Link, source: str) -> Fact:
     same_role = triple.relation == right[1]
     fact.head_type, fact.head_words = ends.get(right[0], (wrong.head_type * same_role, ""))
     fact.tail_type, fact.tail_words = ends.get(right[2], (wrong.tail_type * same_role, ""))
+    if same_role and wrong.basis == BASIS_ALIGNED:  # The words and their number were read right, and matched wrong.
+        fact.tail_words, fact.count = wrong.tail_words, wrong.count
     return fact

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import groupby, product
 
 from kitter.extraction.sentences import Entity, Relation, Sentence, tokenize
 from kitter.knowledge.facts import ACCEPTED, PROPOSED, link_of, proposal
@@ -61,8 +61,8 @@ def _labelled(tokens: tuple[str, ...], facts: Iterable[Fact]) -> Sentence | None
             one, other = min(pairs, key=lambda pair: abs(pair[0][0] - pair[1][0]))
             ends = number(one, fact.head_type), number(other, fact.tail_type)
             relations[Relation(head=ends[0], tail=ends[1], type=relation)] = None
-        elif tails and fact.head_type == "step":
-            for span in tails:
+        elif fact.head_type == "step" and (spans := tails or _shortened(tokens, bare_name(relation, tail))):
+            for span in spans:
                 number(span, fact.tail_type)
         else:
             return None
@@ -83,3 +83,12 @@ def _spans(tokens: Sequence[str], name: str) -> list[_Span]:
             if len(spelt) >= len(wanted):
                 break
     return spans
+
+
+def _shortened(tokens: Sequence[str], name: str) -> list[_Span]:
+    """The longest run of the name's own words: a manual says `mono cable` for `3.5 mm mono cable, 6 foot`."""
+    words = {word.removesuffix("s") for word in tokenize(name.casefold()) if word[0].isalnum()}
+    runs = groupby(range(len(tokens)), key=lambda index: tokens[index].casefold().removesuffix("s") in words)
+    spans = [(run[0], run[-1] + 1) for run in (list(indices) for is_named, indices in runs if is_named)]
+    worded = [span for span in spans if any(token.isalpha() and len(token) > 3 for token in tokens[slice(*span)])]
+    return sorted(worded, key=lambda span: span[0] - span[1])[:1]

@@ -25,7 +25,7 @@ _FORMULA = re.compile(r"'*[=+\-@]")
 
 def read_table(path: Path, source: str, warn: Callable[[str], None]) -> Iterator[Fact]:
     """A header is needed only for another order of columns, or for `confidence` and `sentence`."""
-    text = read_text(path, max_mb=MAX_MB)
+    text = read_text(path, max_mb=MAX_MB).replace("\N{NO-BREAK SPACE}", " ")
     if text.count("\n") > MAX_FACTS + HEADER_WITHIN_ROWS:
         raise BadInput(f"{path}: more than the limit of {MAX_FACTS:,} facts; split the file")
     opening = {

@@ -22,6 +22,8 @@ def keep_unit(store: Store, cell: str, event: Event) -> None:
     """Store a UnitFinished event together with its position in the cell's log."""
     unit = event.unit_finished
     if store.record(UNIT, unit.serial):
+        if store.log_positions().get(cell) == event.position:
+            return  # An earlier try was stored, though its answer was lost.
         raise Refused(f"the store already has another unit with the serial {unit.serial!r}")
     holds = {each.part for step in unit.steps for each in step.parts}
     holds |= {_lot_entity(each.lot) for step in unit.steps for each in step.lots if each.lot}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kitter.recipes.model import Recipe
 
-PICKS, USES_TOOL, USES_MATERIAL = "picks", "uses_tool", "uses_material"
+PICKS, WORKS_ON, USES_TOOL, USES_MATERIAL = "picks", "works_on", "uses_tool", "uses_material"
 STEP_KIND, OPERATION, NEXT_STEP = "step_kind", "operation", "next_step"
 HAS_NAME, HAS_NUMBER = "has_name", "has_number"
 PREFIXES = {
@@ -44,14 +44,14 @@ def recipe_facts(recipe: Recipe) -> Iterator[tuple[str, str, str]]:
 
 def further_facts(recipe: Recipe) -> Iterator[tuple[str, str, str]]:
     """Yield the rest of what `recipe` asserts."""
-    for name, part in recipe.parts.items():
-        yield name, HAS_NAME, f"name:{_as_name(part.name)}"
-        if part.number:
-            yield name, HAS_NUMBER, f"number:{part.number}"
+    for part, line in recipe.parts.items():
+        yield part, HAS_NAME, f"name:{_as_name(line.name)}"
+        if line.number:
+            yield part, HAS_NUMBER, f"number:{line.number}"
     for step in recipe.steps:
         entity = step_entity(recipe.product, step.id)
         for part in step.works_on:
-            yield entity, "works_on", part
+            yield entity, WORKS_ON, part
         for material in step.materials:
             yield entity, USES_MATERIAL, f"material:{material}"
         for standard in step.standards:

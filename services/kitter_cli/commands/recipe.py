@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kitter.errors import Unavailable
 from kitter_cli.commands import recipe_import
 from kitter_cli.output import JsonOption, print_json, print_result, tell
 
 if TYPE_CHECKING:
     from kitter.recipes.model import Recipe
+    from kitter_cli.advice import Adviser
 
 app = typer.Typer(help="Import, check, derive, release and export recipes.", no_args_is_help=True)
 app.add_typer(recipe_import.app)
@@ -38,8 +40,8 @@ def check(
     documents: list[dict[str, object]] = [
         {"kind": p.kind, "severity": p.severity, "message": p.message} for p in problems
     ]
-    if not has_errors and not no_model:
-        documents += _model_problems(file, recipe, model)
+    if not has_errors and not no_model and (adviser := optional_adviser(model)):
+        documents += _model_problems(file, recipe, adviser)
     if as_json:
         print_json({"problems": documents})
     else:
@@ -86,11 +88,8 @@ def release(
     refuse_errors(problems)
     for problem in problems:
         tell(f"warning: {problem.message}")
-    predicted = []
-    if not no_model:
-        from kitter_cli.advice import Adviser
-
-        predicted = Adviser(model).proposals(recipe)
+    adviser = None if no_model else optional_adviser(model)
+    predicted = adviser.proposals(recipe) if adviser else []
     with open_graph() as graph:
         version = graph.ReleaseRecipe(ReleaseRecipeRequest(recipe=to_message(recipe))).version
         graph.AddFacts(AddFactsRequest(facts=predicted))
@@ -107,11 +106,12 @@ def release(
 @app.command()
 def complete(recipe: FileOrProduct, as_json: JsonOption = False) -> None:
     """Apply review's decisions: release a product's next version, or rewrite a draft's file."""
-    from kitter.files.documents import to_yaml
-    from kitter.files.text import replacing
+    from kitter.files.documents import MAX_MB, to_yaml
+    from kitter.files.text import read_text, replacing
     from kitter.knowledge.completion import completed
     from kitter.knowledge.graph import list_facts
     from kitter.knowledge.releases import step_entities
+    from kitter.manuals.comments import with_comments
     from kitter.recipes.difference import difference
     from kitter.recipes.wire import from_message
     from kitter.v1.graph_pb2 import CompleteRecipeRequest, ListFactsRequest
@@ -123,8 +123,9 @@ def complete(recipe: FileOrProduct, as_json: JsonOption = False) -> None:
         with open_graph() as graph:
             after = completed(before, list_facts(graph, ListFactsRequest(heads=step_entities(before))))
         if after != before:
+            text = with_comments(to_yaml(after), read_text(Path(recipe), max_mb=MAX_MB))
             with replacing(Path(recipe)) as file:
-                file.write(to_yaml(after).encode())
+                file.write(text.encode())
         outcome = f"{recipe} is rewritten"
     else:
         with open_graph() as graph:
@@ -155,6 +156,18 @@ def export(
         print(to_yaml(recipe), end="")
 
 
+def optional_adviser(model: Path | None) -> "Adviser | None":
+    """A recipe can be checked, released and reviewed without the extra that runs models."""
+    try:
+        from kitter_cli.advice import Adviser
+    except Unavailable as error:
+        if model:
+            raise
+        tell(f"warning: {error}")
+        return None
+    return Adviser(model)
+
+
 def _is_file(name: str) -> bool:
     return name.lower().endswith((".yaml", ".yml"))
 
@@ -174,12 +187,12 @@ def _released(product: str, version: int) -> "Recipe":
         return from_message(graph.GetRecipe(GetRecipeRequest(product=product, version=version)).recipe)
 
 
-def _model_problems(file: Path, recipe: "Recipe", model: Path | None) -> list[dict[str, object]]:
+def _model_problems(file: Path, recipe: "Recipe", adviser: "Adviser") -> list[dict[str, object]]:
     from kitter.files.documents import YamlFile
-    from kitter_cli.advice import Adviser, unrejected
+    from kitter_cli.advice import unrejected
     from kitter_cli.recipe_store import open_graph
 
-    if not (findings := Adviser(model).findings(recipe)):
+    if not (findings := adviser.findings(recipe)):
         return []
     with open_graph() as graph:
         findings = unrejected(graph, findings)

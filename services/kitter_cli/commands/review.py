@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from kitter.errors import BadInput, NotFound, Unavailable
-from kitter_cli.commands.recipe import ModelOption, RecipeFile
+from kitter_cli.commands.recipe import ModelOption, RecipeFile, optional_adviser
 from kitter_cli.output import JsonOption, print_json, print_result, tell
 
 if TYPE_CHECKING:
@@ -119,19 +119,20 @@ def correct(
 @app.command()
 def add(file: RecipeFile, model: ModelOption = None, as_json: JsonOption = False) -> None:
     """Queue a draft's doubts, and what the link model misses in it, before it is released."""
-    from kitter.knowledge.facts import PROPOSED
+    from kitter.knowledge.facts import PROPOSED, link_of
     from kitter.knowledge.releases import facts_of
     from kitter.recipes.check import find_problems
     from kitter.recipes.file import inspect_recipe
     from kitter.v1.graph_pb2 import AddFactsRequest
-    from kitter_cli.advice import Adviser
     from kitter_cli.fact_output import report_added
     from kitter_cli.recipe_store import open_graph
 
     recipe, _ = inspect_recipe(file)
-    facts = [fact for fact in facts_of(recipe) if fact.status == PROPOSED]
-    if all(problem.severity != "error" for problem in find_problems(recipe)):
-        facts += Adviser(model).proposals(recipe)
+    stated = list(facts_of(recipe))
+    sure = {link_of(fact.triple) for fact in stated if fact.status != PROPOSED}
+    facts = [fact for fact in stated if link_of(fact.triple) not in sure]
+    if all(problem.severity != "error" for problem in find_problems(recipe)) and (adviser := optional_adviser(model)):
+        facts += adviser.proposals(recipe)
     with open_graph() as graph:
         report_added(graph.AddFacts(AddFactsRequest(facts=facts)), "proposed", as_json=as_json)
 
