@@ -26,6 +26,7 @@ def quantities(path, **options):
         "Item,Ref,Qty,Item,Ref,Qty\nBracket,S1,2,M3 nut,B4,8\n",
         "Part,Qty,Notes\nBracket,2,\nSteel bracket,2,alternative to line 1\nM3 nut,8,\n",
         "Part,Qty / pack,Qty / device\nBracket,10,2\nM3 nut,100,8\n",
+        "Part,Qty\nBracket,approx. 2\nM3 nut,8 nuts\n",
         "Component,Unit price,Units\nBracket,$1,2\nM3 nut,$2,8\n",
     ],
 )
@@ -71,6 +72,11 @@ def test_names_and_numbers_stay_text(write):
     bill = read_bill([write("bill.csv", "Part number,Name,Qty\n007,NO,1\n1E3,=SUM(A1),2\n7,NO,3\n")])
     found = [(part.number, part.name, part.quantity) for part in bill.parts.values()]
     assert found == [("007", "NO", 1), ("1E3", "=SUM(A1)", 2), ("7", "NO", 3)]
+
+
+def test_a_thread_under_item_is_no_part_number(write):
+    path = write("bill.csv", "Item,Description,Qty\nM4,Nut,2\nM4,Washer,4\nM4x10,Screw,6\n")
+    assert quantities(path) == {"M4 Nut": 2, "M4 Washer": 4, "M4x10 Screw": 6}
 
 
 def test_sizes_that_differ_never_add_up(write):

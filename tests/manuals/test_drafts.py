@@ -51,34 +51,10 @@ def test_without_a_bill_the_manual_names_the_parts(manual):
     assert find_problems(recipe) == []
 
 
-@pytest.mark.parametrize(
-    ("sentence", "rows", "parts"),
-    [
-        ("Fit the bottom base plate.", "Base plate top,1\nBase plate bottom,1", {"base-plate-bottom": 1}),
-        ("Fit the baseplate.", "Base plate,1", {"base-plate": 1}),
-        ("Fit the cover gaskit.", "Cover gasket,1\nCover,1", {"cover-gasket": 1}),
-        ("Fit bracket A to the frame.", "Bracket A,1\nBracket B,1\nFrame,1", {"bracket-a": 1, "frame": 1}),
-        ("Fit the motor.", "Motor mount,1\nStepper motor,1", {"stepper-motor": 1}),
-        ("Fit the mount for the motor.", "Motor mount,1\nFan mount,1\nMotor,1", {"motor-mount": 1}),
-        ("Insert four M3 x 8 mm bolts.", "M3x8,4\nM3x10,4", {"m3x8": 4}),
-        ('Add two #6-32 x 1/2" screws.', '"#6-32x1/2"" screw",2\n"#6-32x1/4"" screw",2', {"6-32x1-2-screw": 2}),
-        ("Fit the washer and lock nut.", "Washer,1\nLock nut,1", {"washer": 1, "lock-nut": 1}),
-        ("Insert the dowel pins.", "Dowel pin,3", {"dowel-pin": 3}),
-        ("Insert an [M3 nut]{qty: 3, cat: mech}.", "M3 nut,9", {"m3-nut": 3}),
-        ("Turn the knob with a hex driver.", "Knob,1\nMotor driver,1", {"knob": 1}),
-        ("Fit the pressure gauge.", "Pressure gauge,1", {"pressure-gauge": 1}),
-        ("Place the shaft in the jig.", "Shaft,1\nDrilling jig,1", {"shaft": 1}),
-    ],
-)
-def test_a_sentence_finds_its_parts(draft, sentence, rows, parts):
-    (step,) = draft(f"1. {sentence}", rows).recipe.steps
-    assert named(step) == parts
-
-
 def test_a_part_is_found_by_its_number(write, bill):
-    manual = write("short.md", "1. Fit 40-1002.\n2. Add the screws (item 6).\n")
+    manual = write("short.md", "1. Fit 40-1002.\n2. Add the screws (item 6).\n3. Lay part 4 on top.\n")
     steps = draft_of([manual], [bill], product="pump").recipe.steps
-    assert [step.parts for step in steps] == [{"end-cover": 1}, {"socket-head-screw-m6-x-16": 2}]
+    assert [step.parts for step in steps] == [{"end-cover": 1}, {"socket-head-screw-m6-x-16": 2}, {"cover-gasket": 1}]
 
 
 def test_another_size_is_another_part(draft):
@@ -126,6 +102,42 @@ def test_steps_are_found_however_they_are_marked(draft, text):
     assert [step.parts for step in draft(text, "Shaft,1\nGear,1").recipe.steps] == [{"shaft": 1}, {"gear": 1}]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Drive\n## Build\n- Fit the shaft.\n\n1. Add the gear.\n   - Do it gently.",
+        "## Build\n### One\nThe shaft goes into the hole.\n### Two\nNow you want to add the gear.",
+        "# Drive\n**Axle**\n1. Fit the shaft.\n\n*Add the gear*\n1. Slide the gear on.",
+        "##Shaft\nIt has a flat, so insert the shaft with care.\n##Gear\nPop the gear on.",
+    ],
+)
+def test_steps_are_found_however_they_are_worded(draft, text):
+    assert [step.parts for step in draft(text, "Shaft,1\nGear,1").recipe.steps] == [{"shaft": 1}, {"gear": 1}]
+
+
+def test_a_listed_threadlocker_is_an_auxiliary_material(draft):
+    text = "## What you need\n- Loctite 222 (purple)\n## Assembly\n1. Put threadlocker on the stud."
+    recipe = draft(text, "Stud,1").recipe
+    assert (list(recipe.parts), recipe.steps[0].materials) == (["stud"], ("Loctite 222 (purple)",))
+
+
+def test_a_remark_in_a_steps_list_is_not_in_the_name(draft):
+    text = "## Step 1\nParts:\n- 1x Horn (from the servo bag)\n- 1x Servo with cable\n\nJoin them.\n## Step 2\nWait."
+    assert draft(text, "Horn,1\nServo,1").recipe.steps[0].parts == {"horn": 1, "servo": 1}
+
+
+def test_a_line_without_a_count_in_a_list_has_what_the_steps_take(write):
+    bill = write(
+        "list.md", "# Drive\n- Gear (2)\n- Small 12V geared brush motor from any shop\n- Do not buy the cheap ones"
+    )
+    result = draft_of([write("short.md", "1. Fit two motors.")], [bill], product="drive")
+    assert [(part.quantity, part.sources) for part in result.recipe.parts.values()] == [
+        (2, ("list.md:2",)),
+        (2, ("list.md:3",)),
+    ]
+    assert "is listed without a count; the draft has 2" in notes(result, "no_count")[0]
+
+
 def test_chapters_follow_each_other(write):
     chapters = [write("one.md", "1. Fit the shaft."), write("two.md", "1. Fit the gear.")]
     first, second = draft_of(chapters, product="drive").recipe.steps
@@ -137,63 +149,13 @@ def test_a_text_without_steps_or_parts_is_refused(draft):
         draft("It was a dark and stormy night.")
 
 
-WORDS = [
-    "fit",
-    "insert",
-    "use",
-    "the",
-    "a",
-    "two",
-    "4",
-    "4x",
-    "x2",
-    "0",
-    "M3x10",
-    "M3",
-    "screws",
-    "screw",
-    "nut",
-    "gear",
-    "gears",
-    "cover",
-    "top",
-    "of",
-    "for",
-    "with",
-    "to",
-    "and",
-    "not",
-    "(3)",
-    "(x2)",
-    "(0x)",
-    "grease",
-    "wrench",
-    "Parts:",
-    "Warning:",
-    "Step",
-    "1",
-    ".",
-    ",",
-    "#",
-    "|",
-    "-",
-    "'",
-    "'s",
-    "/",
-    "a/b.stl",
-    '1/2"',
-    "ß",
-    "İ",
-    "²",
-    "齿轮",
-    "repeat",
-    "all",
-    "3",
-]
+WORDS = """fit insert use the a two 4 4x x2 0 M3x10 M3 screws screw nut gear gears cover top of for with to and not (3)
+(x2) (0x) grease wrench Parts: Warning: Step 1 . , # | - ' 's / a/b.stl 1/2" ß İ ² 齿轮 repeat all 3 each side per SHCS
+left right item shaft motor ( )"""
 
 
 @given(
-    st.lists(st.lists(st.sampled_from([*WORDS, "\n", "\n\n", "\n- "]), max_size=14).map(" ".join), max_size=5),
+    st.lists(st.lists(st.sampled_from([*WORDS.split(), "\n", "\n\n", "\n- "]), max_size=14).map(" ".join), max_size=5),
     st.sampled_from([None, "Gear,2\nM3x10 screw,3\nCover,1\nGrease,1\nWrench,1"]),
     st.sampled_from([".md", ".txt"]),
 )

@@ -25,7 +25,7 @@ class Bill:
     lines: dict[str, BillLine] = field(default_factory=dict)
     """Each part's first line."""
     equipment: list[BillLine] = field(default_factory=list)
-    """Tools, and materials of no stated amount."""
+    """Tools, and what is listed without a count."""
     notes: list[Note] = field(default_factory=list)
 
 
@@ -41,7 +41,7 @@ def read_bill(paths: Sequence[Path], variant: str | None = None) -> Bill:
             more = len(found.faults) - len(shown)
             raise BadInput("\n".join(shown) + (f"\nand {more} more rows" if more else ""))
         if not any(line.quantity for line in found.lines):
-            found.lines += (line for line in listed_lines(sections) if line.quantity or line.kind != "part")
+            found.lines += _listed_lines(sections)
         if not any(line.quantity for line in found.lines):
             raise BadInput(
                 f"{path}: lists no parts with quantities; a bill needs a header with a column of names (such as Part "
@@ -55,13 +55,18 @@ def read_bill(paths: Sequence[Path], variant: str | None = None) -> Bill:
     return replace(bill, notes=notes + bill.notes)
 
 
-def listed_lines(sections: Sequence[Section]) -> Iterator[BillLine]:
+def _listed_lines(sections: Sequence[Section]) -> Iterator[BillLine]:
+    """The items of lists, with or without a count, and other short lines that have one."""
     for section in sections:
-        kind = kind_of(topic_of(section.titles[-1]) if section.titles else None)
-        for block in section.blocks:
-            if isinstance(block, Paragraph):
-                lines = (listed_line(block, text, section.titles, kind) for text in block.text.split("\n"))
-                yield from (line for line in lines if block.depth or (line.quantity and len(line.name) < 60))
+        topic = topic_of(section.titles[-1]) if section.titles else None
+        for block in (block for block in section.blocks if isinstance(block, Paragraph)):
+            is_item = block.bulleted or block.numbered
+            for text in block.text.split("\n"):
+                line = listed_line(text, block.place, section.titles, kind_of(topic))
+                if (line.quantity and (block.depth or len(line.name) < 60)) or (
+                    is_item and topic not in ("other", "preface", "alternatives", "safety")
+                ):
+                    yield line
 
 
 def bill_of(lines: Sequence[BillLine], variant: str | None = None) -> Bill:

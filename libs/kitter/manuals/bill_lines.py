@@ -7,10 +7,12 @@ from decimal import Decimal
 from typing import Literal
 
 from kitter.manuals.bill_tables import PLACEHOLDER, PartsTable, find_tables
-from kitter.manuals.blocks import Note, Paragraph, Place, Section, Table, TableRow
+from kitter.manuals.blocks import Note, Place, Section, Table, TableRow
 from kitter.manuals.headers import role_of
+from kitter.manuals.lexicon import HARDWARE, implied_noun
 from kitter.manuals.quantities import Quantity, is_quantity, read_quantity
-from kitter.manuals.topics import Topic, topic_of
+from kitter.manuals.topics import topic_of
+from kitter.manuals.words import threads_of, words_of
 
 Kind = Literal["part", "tool", "material"]
 
@@ -71,17 +73,18 @@ def read_tables(sections: Sequence[Section]) -> BillLines:
     return found
 
 
-def listed_line(paragraph: Paragraph, text: str, titles: tuple[str, ...] = (), kind: Kind = "part") -> BillLine:
+def listed_line(text: str, place: Place, titles: tuple[str, ...] = (), kind: Kind = "part") -> BillLine:
     """An item of a list, such as `4 x M3 nut`, `M3 nut (4)` or `Pliers`."""
     text = text.strip(" .;,")
     found = (None if _MEASURE_FIRST.match(text) else _COUNT_FIRST.fullmatch(text)) or _COUNT_LAST.fullmatch(text)
     if not found or (found["count"] != "0" and found["count"].startswith("0")) or int(found["count"]) > 500:
-        return BillLine(text, paragraph.place, None, kind, titles)
+        return BillLine(text, place, None, kind, titles)
     quantity = Quantity(Decimal(found["count"]))
-    return BillLine(found["name"], paragraph.place, quantity, kind, titles, is_alternative=_is_alternative(titles))
+    return BillLine(found["name"], place, quantity, kind, titles, is_alternative=_is_alternative(titles))
 
 
-def kind_of(topic: Topic | None) -> Kind:
+def kind_of(topic: str | None) -> Kind:
+    """What a list of this topic holds."""
     return "tool" if topic == "tools" else "material" if topic == "materials" else "part"
 
 
@@ -158,7 +161,16 @@ def _line(row: TableRow, table: PartsTable, titles: tuple[str, ...]) -> BillLine
     details = [row[column] for column in table.having("description", "size") if column != table.name]
     description = "\n".join(detail for detail in details if not PLACEHOLDER.fullmatch(detail))
     number = "" if PLACEHOLDER.fullmatch(row[table.number]) else row[table.number]
-    return BillLine(name, row.place, quantity, kind, titles, number, row[table.label], description, is_alternative)
+    label = row[table.label]
+    if role_of(table.header[table.number]) == "name" and _is_size_of(number, name):
+        name, number, label = f"{number} {name}", "", "" if label == number else label
+    return BillLine(name, row.place, quantity, kind, titles, number, label, description, is_alternative)
+
+
+def _is_size_of(code: str, name: str) -> bool:
+    """In `M3 | Hex nut`, the first cell is no part number: the washer has it too."""
+    words = words_of(code)
+    return bool(threads_of(words)) and (bool(implied_noun(words)) or not HARDWARE.isdisjoint(words_of(name)))
 
 
 def _overflows(row: TableRow, table: PartsTable) -> bool:

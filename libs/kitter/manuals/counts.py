@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kitter.manuals.blocks import Note, Place
-from kitter.manuals.mentions import Told
+from kitter.manuals.mentions import Mention, Statement, Told
 from kitter.manuals.quantities import NUMBER_WORDS
 from kitter.manuals.vocabulary import Entry
 
@@ -15,6 +15,11 @@ _REPEATED_SECTION = re.compile(
     rf"(?i)\((?:x ?|make |build ){_TIMES}\)|\({_TIMES} ?(?:x|times|off|per \w+)\)| x{_TIMES}$"
 )
 _REPEATED_STEP = re.compile(rf"(?i)\b(?:repeat|do this)\b[^.\d]*?\b(?:all|each of the) {_TIMES}\b")
+_EACH = re.compile(
+    rf"(?i)\b(?:each|every|per|(?:on|at|to|from) (?:both|either)(?= (?:side|end)))\b(?: of(?: the)?)?(?: {_TIMES}\b)?"
+    r"(?: (side|end|corner)s?(?=\W*$|[,;]| (?:of|and|with|using|to|from|so|then)\b))?"
+)
+_PLACES = {"side": 2, "end": 2, "corner": 4}
 
 
 @dataclass
@@ -53,8 +58,27 @@ def share_out(steps: Sequence[Told], notes: list[Note]) -> list[dict[Entry, int]
 def _times(step: Told) -> int:
     titled = (_REPEATED_SECTION.search(title) for title in step.source.titles)
     found = next(filter(None, [*titled, *(_REPEATED_STEP.search(each.text) for each in step.statements)]), None)
-    word = next(filter(None, found.groups())).lower() if found else "1"
-    return NUMBER_WORDS.get(word) or int(word)
+    return _number(next(filter(None, found.groups()))) if found else 1
+
+
+def _number(word: str) -> int:
+    return NUMBER_WORDS.get(word.lower()) or int(word)
+
+
+def _repeats(mention: Mention, statement: Statement, times: int) -> int:
+    """How often a count holds: twice in `a washer on each side`, once a leg in `fix each leg with two bolts`."""
+    for each in reversed(list(_EACH.finditer(statement.text))):
+        before = [other for other in statement.mentions if other.phrase.start < each.start()]
+        after = [other for other in statement.mentions if each.start() < other.phrase.start <= each.end() + 1]
+        if mention in after or mention in before[:-1]:
+            continue
+        if each[1] or each[2]:
+            return _number(each[1]) if each[1] else _PLACES[each[2].lower()]
+        owner = next(iter(after or [other for other in before if other.phrase.is_plural]), mention)
+        if owner is not mention and owner.entry and owner.entry.quantity and times == 1:
+            counts = (other.phrase.count for other in statement.mentions if other.entry is owner.entry)
+            return next(filter(None, counts), owner.entry.quantity)
+    return 1
 
 
 def _claims(steps: Sequence[Told]) -> dict[Entry, list[_Claim]]:
@@ -73,7 +97,8 @@ def _claims(steps: Sequence[Told]) -> dict[Entry, list[_Claim]]:
                 claim.is_indefinite |= phrase.is_installed and not phrase.is_definite and statement.role != "title"
             if phrase.count and statement.is_order and statement.role != "title":
                 is_fresh = phrase.is_installed and not phrase.is_definite
-                (claim.listed if statement.is_item else claim.fresh if is_fresh else claim.known).append(phrase.count)
+                counts = claim.listed if statement.is_item else claim.fresh if is_fresh else claim.known
+                counts.append(phrase.count * (_repeats(mention, statement, times) if is_fresh else 1))
     return {entry: list(own.values()) for entry, own in claims.items()}
 
 

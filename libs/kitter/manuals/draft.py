@@ -110,14 +110,17 @@ def _parts(
     statements = (statement for step in reversed(told) for statement in reversed(step.statements))
     first_place = {mention.entry: each.place for each in statements for mention in each.mentions}
     for entry in sorted(entries, key=lambda entry: next((i for i, own in enumerate(taken) if entry in own), 0)):
-        count, place = sum(own.get(entry, 0) for own in taken), first_place.get(entry) or entry.place
+        count, place = sum(own.get(entry, 0) for own in taken), entry.place or first_place.get(entry)
         if entry.kind != "part":
             continue
         if entry.quantity and entry.looks_like == "tool" and not count:
             parts[entry.id] = parts[entry.id].model_copy(update={"supply": "operator"})
         elif not entry.quantity and place and (count or entry.is_listed):
             parts[entry.id] = Part(name=entry.name, quantity=count or 1, sources=(place.source,))
-            if inventory.parts:
+            if entry.is_listed:
+                message = f"{entry.name!r} is listed without a count; the draft has {count or 1}"
+                notes.append(Note("no_count", message, place))
+            elif inventory.parts:
                 notes.append(Note("not_in_bill", f"the bill lacks {entry.name!r}; it is added as a part", place))
     return parts
 

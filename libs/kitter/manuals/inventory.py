@@ -11,7 +11,7 @@ from kitter.manuals.blocks import Note, one_line, slug, unused_id
 from kitter.manuals.likeness import fit_of
 from kitter.manuals.phrases import phrase_of_name
 from kitter.manuals.vocabulary import Entry, known_words
-from kitter.manuals.words import words_of
+from kitter.manuals.words import is_size, words_of
 from kitter.recipes.model import Part
 
 _SAME_THING = 0.7
@@ -52,25 +52,34 @@ def _add_bill(inventory: Inventory, bill: Bill) -> None:
         inventory.parts[entry.id] = part.model_copy(update={"supply": "operator"}) if is_equipment else part
     for line in bill.equipment:
         name, words = one_line(line.name), words_of(line.name)
-        kind = lexicon.equipment_of(words) or line.kind
-        if _learn(inventory.entries, line) or not words:
+        if not words or _learn(inventory.entries, line, is_whole=True):
             continue
-        if kind == "part" and (len(words) > _LONGEST_UNCOUNTED_WORDS or lexicon.STOPS.issuperset(words)):
-            inventory.notes.append(Note("unplaced_text", f"not read as a part: {name!r}", line.place))
-            continue
-        taken = {entry.id for entry in inventory.entries}
-        entry = Entry(unused_id(slug(name) or "part", taken) if kind == "part" else name, name, kind)
+        entry = Entry(name, name, line.kind)
         entry.learn(line)
-        inventory.entries.append(entry)
+        entry.kind = lexicon.equipment_of(words) or entry.looks_like or line.kind
+        if entry.kind == "part":
+            entry.id = unused_id(slug(name) or "part", {each.id for each in inventory.entries})
+        if entry.kind != "part" or _is_name(entry):
+            inventory.entries.append(entry)
+        else:
+            inventory.notes.append(Note("unplaced_text", f"not read as a part: {name!r}", line.place))
 
 
-def _learn(entries: Sequence[Entry], line: BillLine) -> bool:
-    """Give `line`'s name to the entry that it stands for, if there is just one."""
+def _is_name(entry: Entry) -> bool:
+    """Without a count, an item of a list may be a remark. A name is short, or opens with a noun or a model."""
+    words, opening = words_of(entry.name), entry.readings[0].words
+    if len(words) <= _LONGEST_UNCOUNTED_WORDS:
+        return not lexicon.STOPS.issuperset(words)
+    return any(lexicon.is_noun(word) or is_size(word) for word in opening) and lexicon.STOPS.isdisjoint(opening)
+
+
+def _learn(entries: Sequence[Entry], line: BillLine, *, is_whole: bool = False) -> bool:
+    """Give `line`'s name to the one entry that it stands for. With `is_whole`, it must say all of that one's name."""
     codes = {code.casefold() for code in (line.number, line.label) if code and not (code.isdigit() and len(code) < 3)}
     same = [entry for entry in entries if codes & entry.codes]
     if not same and (phrase := phrase_of_name(re.split(r"\(| for ", line.name)[0], known_words(entries))):
         fits = {entry: fit_of(phrase, entry) for entry in entries if line.kind in (entry.kind, entry.looks_like)}
-        fits = {entry: fit for entry, fit in fits.items() if line.kind == "part" or fit.covered == 1}
+        fits = {entry: fit for entry, fit in fits.items() if fit.covered == 1 or (line.kind == "part" and not is_whole)}
         best = max(fits.values(), default=None)
         same = [entry for entry, fit in fits.items() if fit == best and fit.said >= _SAME_THING]
     if len(same) == 1:

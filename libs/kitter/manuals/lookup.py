@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kitter.alignment import align_names
 from kitter.manuals import lexicon
-from kitter.manuals.likeness import Fit, fit_of
+from kitter.manuals.likeness import Fit, contradicts, fit_of
 from kitter.manuals.phrases import Phrase
 from kitter.manuals.vocabulary import Entry
 from kitter.manuals.words import is_size
@@ -51,7 +51,8 @@ class Lookup:
         fits = self._fitting(phrase)
         if numbered := self._numbered(phrase, fits):
             return {numbered: Fit(1, 1)}
-        good = self._aligned[phrase.text] | {
+        aligned = self._aligned[phrase.text].items()
+        good = {entry: fit for entry, fit in aligned if not contradicts(phrase.words, entry.words)} | {
             entry: fit
             for entry, fit in fits.items()
             if _is_enough(entry, fit) and not self._is_other(phrase, entry, fit)

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from kitter.manuals import lexicon
-from kitter.manuals.bill_lines import Kind, listed_line
-from kitter.manuals.blocks import Paragraph, Place
-from kitter.manuals.passages import Passage, Passages, Role
+from kitter.manuals.bill_lines import Kind, kind_of, listed_line
+from kitter.manuals.blocks import Place
+from kitter.manuals.passages import LIST_OF, Passage, Passages, Role
 from kitter.manuals.phrases import Known, Phrase, phrase_of_name, phrases_of
 from kitter.manuals.sentences import actions_of, is_precaution, is_standard, sentences_of
 from kitter.manuals.vocabulary import Entry
-from kitter.manuals.words import tokens_of
+from kitter.manuals.words import THREAD, is_size, size_words, tokens_of
 
-_LISTS: dict[Role, Kind] = {"parts": "part", "tools": "tool", "materials": "material"}
+_BRACKET = re.compile(r" ?\(([^()]*)\)")
+_REMARK = re.compile(r"[ (](?:for|from|if|with|to be) ")
 
 
 @dataclass(eq=False)
@@ -46,7 +47,7 @@ class Statement:
 
     @property
     def is_item(self) -> bool:
-        return self.role in _LISTS
+        return self.role in LIST_OF.values()
 
     @property
     def is_order(self) -> bool:
@@ -71,7 +72,7 @@ class Told:
 
 
 def _statements(passage: Passage, known: Known) -> Iterator[Statement]:
-    if passage.role in _LISTS:
+    if passage.role in LIST_OF.values():
         mentions = [Mention(phrase) for phrase in _item(passage, known)]
         yield Statement(passage.text, passage.place, passage.role, mentions=mentions)
         return
@@ -90,11 +91,15 @@ def _statements(passage: Passage, known: Known) -> Iterator[Statement]:
 
 
 def _item(passage: Passage, known: Known) -> Iterator[Phrase]:
-    line = listed_line(Paragraph(passage.text, passage.place), passage.text)
-    name = re.split(r" (?:for|from|if|to be) |, (?=\D*\d+ [a-z]{3})", line.name)[0]
+    line = listed_line(passage.text, passage.place)
+    # Of a remark in brackets, only a size or a part number says which part it is.
+    name = _BRACKET.sub(
+        lambda found: found[0] if size_words(found[1]) and not _REMARK.search(found[0]) else "", line.name
+    )
+    name = re.split(rf"{_REMARK.pattern}|, (?=\D*\d+ [a-z]{{3}})", name)[0]
     if phrase := phrase_of_name(name, known):
         count = int(line.quantity.number or 0) if line.quantity else None
-        yield replace(phrase, count=count or None, kind=None if passage.role == "parts" else _LISTS[passage.role])
+        yield replace(phrase, count=count or None, kind=None if passage.role == "parts" else kind_of(passage.role))
 
 
 def _joined(phrases: Sequence[Phrase], sentence: str, known: Known) -> list[Phrase]:
@@ -109,6 +114,19 @@ def _joined(phrases: Sequence[Phrase], sentence: str, known: Known) -> list[Phra
             joined[-1] = replace(last, text=text, words=words, head=phrase.head, is_feature=False)
         elif between in (" for the ", " of the ") and (phrase.words[-1], last.head) in known.pairs:
             joined[-1] = replace(last, text=text, words=(*phrase.words, *last.words))
+        elif between in (" and ", " and the ", " & ") and (shared := _shared_words(last, phrase)):
+            second = replace(phrase, is_plural=phrase.is_plural and is_size(last.words[0]))
+            joined[-1:] = [
+                replace(last, words=(*last.words, *shared), head=phrase.head, is_plural=second.is_plural),
+                second,
+            ]
         else:
             joined.append(phrase)
     return joined
+
+
+def _shared_words(first: Phrase, second: Phrase) -> tuple[str, ...]:
+    """What `the top and bottom plates` and `M3 and M4 washers` say only once."""
+    pair = (first.words[0], second.words[0])
+    is_parallel = lexicon.POSITIONS.issuperset(pair) or all(map(THREAD.fullmatch, pair))
+    return second.words[1:] if is_parallel and len(first.words) == 1 and second.head in second.words[1:] else ()

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from kitter.manuals.bill_lines import BillLine, kind_of, listed_line, read_tables
-from kitter.manuals.blocks import Block, Heading, Note, Paragraph, Picture, Section, Table, one_line, sections_of
-from kitter.manuals.passages import LIST_ROLES, STEP_LABEL, Passage, Passages, passages_of
+from kitter.manuals.blocks import Block, Heading, Note, Picture, Section, Table, one_line, sections_of
+from kitter.manuals.passages import LIST_OF, LIST_ROLES, STEP_LABEL, Passage, Passages, passages_of
 from kitter.manuals.sentences import is_instruction, is_precaution
 from kitter.manuals.step_tables import read_steps
 from kitter.manuals.topics import Topic, topic_of
@@ -173,7 +173,7 @@ class _StepReader:
         if self.is_labelled:
             return bool(STEP_LABEL.match(item.text))
         if has_list:
-            return item.is_numbered
+            return item.is_numbered or (has_steps and item.is_before_numbers and is_instruction(item.text))
         return has_steps and not item.is_nested and is_instruction(item.text)
 
     def _open(self, section: Section, first: Passage) -> None:
@@ -184,7 +184,7 @@ class _StepReader:
         self._has_opened = True
 
     def _add(self, item: Passage, section: Section, topic: Topic | None, *, has_steps: bool, is_told: bool) -> None:
-        is_listed = item.role in ("parts", "tools", "materials")
+        is_listed = item.role in LIST_OF.values()
         is_warning = item.role == "safety" or (item.role == "text" and is_precaution(item.text))
         if _CLOSING.match(item.text):
             self._step = None
@@ -197,9 +197,8 @@ class _StepReader:
         ):
             self._next.passages.append(item)
         elif is_listed and (topic in LIST_ROLES or not section.is_slide):
-            role: Topic = "tools" if item.role == "tools" else "materials" if item.role == "materials" else "parts"
-            line = listed_line(Paragraph(item.text, item.place), item.text, section.titles, kind_of(role))
-            if topic != "other" or line.quantity or role != "parts":
+            line = listed_line(item.text, item.place, section.titles, kind_of(item.role))
+            if topic != "other" or line.quantity or line.kind != "part":
                 self.outline.lines.append(line)
         elif is_warning and topic != "other":
             self._next.passages.append(Passage(item.text, item.place, "safety"))
@@ -213,8 +212,6 @@ class _StepReader:
                 count = (
                     f"{line.quantity} x " if line.quantity and line.quantity.number and not line.quantity.unit else ""
                 )
-                role = LIST_ROLES[
-                    "tools" if line.kind == "tool" else "materials" if line.kind == "material" else "parts"
-                ]
-                self._step.passages.append(Passage(count + " ".join(line.name.split()), line.place, role))
+                name = " ".join(line.name.split())
+                self._step.passages.append(Passage(count + name, line.place, LIST_OF[line.kind]))
             self._read_tables.append(table)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from kitter.manuals.bill_lines import listed_line
+from kitter.manuals.bill_lines import Kind, listed_line
 from kitter.manuals.blocks import Paragraph, Picture, Place, Section, Table
 from kitter.manuals.sentences import WARNING, is_instruction
 from kitter.manuals.topics import Topic, topic_of
@@ -17,6 +17,7 @@ LIST_ROLES: dict[Topic | None, Role] = {
     "materials": "materials",
     "safety": "safety",
 }
+LIST_OF: dict[Kind, Role] = {"part": "parts", "tool": "tools", "material": "materials"}
 STEP_LABEL = re.compile(
     r"(?i)\W*(?:step|operation|op|task|stage|schritt|[ée]tape|paso)\.? ?#?\d+(?:\.\d+)*[a-z]?\b[\s:.)\u2013\u2014-]*"
 )
@@ -32,6 +33,8 @@ class Passage:
     is_numbered: bool = False
     """Whether it opens an item of a numbered list that is in no other list."""
     is_nested: bool = False
+    is_before_numbers: bool = False
+    """Whether it is a bullet ahead of its section's numbered list, where preparations stand."""
 
 
 @dataclass
@@ -51,11 +54,13 @@ class Passages:
 def passages_of(section: Section, topic: Topic | None) -> Iterator[Passage | Picture | Table]:
     role = LIST_ROLES.get(topic)
     outermost = min((each.depth for each in section.blocks if isinstance(each, Paragraph) and each.numbered), default=0)
+    has_numbers_begun = False
     for block in section.blocks:
         if not isinstance(block, Paragraph):
             yield block
             continue
         is_numbered = block.numbered and block.depth == outermost
+        has_numbers_begun |= is_numbered
         text = block.text
         label, colon, rest = text.partition(":")
         announced = LIST_ROLES.get(topic_of(label)) if len(label) < 40 and (colon or not block.depth) else None
@@ -75,7 +80,8 @@ def passages_of(section: Section, topic: Topic | None) -> Iterator[Passage | Pic
             yield from (Passage(line.removesuffix(" and"), block.place, role or "parts") for line in text.split("\n"))
         else:
             role = role if topic in LIST_ROLES and not is_numbered else None
-            yield Passage(text, block.place, "text", is_numbered, block.depth > 1)
+            is_early = block.bulleted and block.depth == 1 and not has_numbers_begun
+            yield Passage(text, block.place, "text", is_numbered, block.depth > 1, is_early)
 
 
 def split_list(text: str) -> list[str]:
@@ -88,8 +94,8 @@ def split_list(text: str) -> list[str]:
 def _is_item(paragraph: Paragraph, *, announced: bool) -> bool:
     text = paragraph.text.split("\n")[0]
     is_sentence = len(text.split()) > 3 and is_instruction(text) and bool(re.search(r"\b(the|a|it|to|into)\b", text))
-    if STEP_LABEL.match(text) or is_sentence:
+    if STEP_LABEL.match(text) or (is_sentence and not re.match(r"\(?\d+ ?x\)? ", text)):
         return False
     if announced:
         return bool(paragraph.depth) or (len(text.split()) < 10 and not text.endswith((".", "!", ":")))
-    return paragraph.bulleted and listed_line(paragraph, text).quantity is not None and not is_instruction(text)
+    return paragraph.bulleted and listed_line(text, paragraph.place).quantity is not None and not is_instruction(text)

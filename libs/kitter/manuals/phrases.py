@@ -12,30 +12,17 @@ from kitter.manuals import lexicon
 from kitter.manuals.bill_lines import Kind
 from kitter.manuals.quantities import NUMBER_WORDS
 from kitter.manuals.verbs import is_adverb, verbs_of
-from kitter.manuals.words import Token, is_screw_size, is_size, tokens_of
+from kitter.manuals.words import Token, is_size, tokens_of
 
 _COUNT = re.compile(r"x?([1-9]\d{0,2})(?:x|pcs)?")
-_UNITS = {
-    "degree",
-    "turn",
-    "time",
-    "minute",
-    "second",
-    "hour",
-    "nm",
-    "n",
-    "percent",
-    "pin",
-    "tooth",
-    "foot",
-    "way",
-    "bar",
-}
+_UNIT = re.compile("degree|turn|time|minute|second|hour|nm|n|percent|pin|tooth|foot|way|bar")
 _REFERENCES = {"step", "figure", "fig", "item", "page", "section", "no", "pos", "part", "ref"}
+_FEATURES = (lexicon.FEATURES | {"shaft"}) - {"head"}
 _COMPOUND = re.compile(r"[a-z]{3,}(?:wheel|plate|shaft|board|screw|box)")
 _CALLOUT = re.compile(
     r"(?i) ?[(\[](?:(?:item|pos|part|ref|no|p/n|pn)\W*)*#?(?P<label>[\w.-]*\d[\w.-]*|[a-z]{1,2})[)\]]"
 )
+_NUMBERED = re.compile(r"(?i)(?<![(\[])(?:item|part|pos\.?) #?(\d{1,3})\b(?! of| ?mm|[.,]\d)")
 _COUNT_AFTER = re.compile(
     r"(?i) ?\((?:qty\W*|[x\xd7] ?)(\d{1,3})\)| ?\((\d{1,3}) ?(?:[x\xd7]|pcs|off|places)\)| [x\xd7](\d{1,3})\b"
 )
@@ -107,6 +94,8 @@ def phrases_of(text: str, tokens: Sequence[Token], known: Known) -> list[Phrase]
                 is_installed, is_means = word != "with" or last_verb in lexicon.INSTALLING, True
             elif word in lexicon.PREPOSITIONS and index - 1 not in verbs and word != "of":
                 is_installed = False
+            elif word in lexicon.INDEFINITE and tokens[index - 1].plain == "and":
+                is_installed |= last_verb in lexicon.INSTALLING  # "Put a nut in the slot and a washer on the stud."
             elif word == "to" or word in lexicon.OTHER_STOPS:
                 is_installed = is_means = word == "need"
         done = end
@@ -120,8 +109,8 @@ def phrase_of_name(name: str, known: Known) -> Phrase | None:
     tokens = [token for token in tokens_of(name, known.compounds) if not token.is_mark]
     head = _head_index(tokens, known)
     words = tuple(token.word for token in tokens)
-    if head is None and any(map(is_screw_size, words)):
-        return Phrase(name, (*words, "screw"), "screw", 0, is_installed=True)
+    if head is None and (noun := lexicon.implied_noun(words)):
+        return Phrase(name, (*words, noun), noun, 0, is_installed=True)
     if head is None:
         return Phrase(name, words, "", 0, is_installed=True) if words else None
     return Phrase(name, words, words[head], 0, is_plural=tokens[head].is_plural, is_installed=True)
@@ -140,7 +129,13 @@ def _chunks(tokens: Sequence[Token], verbs: Sequence[int], known: Known) -> Iter
             token.word == "off" and _count(before)
         )
         is_owner = token.end - token.start == len(f"{token.plain}'s") and token.plain.isalpha()
-        if (is_stop and not joins) or token.is_mark or index in verbs or is_adverb(token) or is_gerund:
+        if (
+            (is_stop and not joins and not token.is_hyphenated)
+            or token.is_mark
+            or index in verbs
+            or is_adverb(token)
+            or is_gerund
+        ):
             if start < index:
                 yield start, index
             start = index + 1
@@ -179,8 +174,8 @@ def _phrase(text: str, tokens: Sequence[Token], start: int, end: int, known: Kno
         number, following = _count(chunk[0]), chunk[1] if len(chunk) > 1 else None
         if number and following:
             # In "4 pin connector" and "608 bearing", the number is a part of the name.
-            is_marked = not chunk[0].plain.isdigit() or following.word in ("x", "off", "pcs", "piece")
-            is_unit = following.word in _UNITS and len(chunk) > 2 and not following.is_plural
+            is_marked = not chunk[0].plain.isdigit() or following.word in ("x", "off", "pcs", "piece", "ea")
+            is_unit = _UNIT.fullmatch(following.word) and len(chunk) > 2 and not following.is_plural
             has_plural = any(token.is_plural for token in chunk) or _is_spec(following.word)
             if is_unit or (count and count > 1 and chunk[0].plain.isdigit()) or (article in lexicon.INDEFINITE):
                 break
@@ -188,17 +183,21 @@ def _phrase(text: str, tokens: Sequence[Token], start: int, end: int, known: Kno
                 break
             count = number
         chunk.pop(0)
+    if chunk and (numbered := _NUMBERED.match(text, chunk[0].start)):
+        return Phrase(numbered[0], (numbered[1],), "", chunk[0].start, count, callout=numbered[1])
     if not chunk or chunk[0].word in _REFERENCES:
         return None
     head = _head_index(chunk, known)
     if any(_is_misspelt_end(before, token, known) for before, token in pairwise(chunk[head or 0 :][:2])):
         head = None  # Left whole, for alignment to recognise.
+    if head and _is_motors_shaft(chunk[: head + 1], known):
+        head -= 1
     last = len(chunk) - 1 if head is None else head
     while last + 1 < len(chunk) and _belongs_after(chunk[last + 1], chunk[last]):
         last += 1
     named = chunk[: last + 1]
     beyond = chunk[last + 1].word if head is not None and last + 1 < len(chunk) else ""
-    if beyond in lexicon.FEATURES - {"head"}:
+    if beyond in _FEATURES:
         count, article = None, "the"  # "Two switch leads" are not two switches.
     if counted := _COUNT_AFTER.match(text, named[-1].end):
         count = int(next(filter(None, counted.groups()))) or None
@@ -209,11 +208,17 @@ def _phrase(text: str, tokens: Sequence[Token], start: int, end: int, known: Kno
         head="" if head is None else chunk[head].word,
         start=named[0].start,
         count=count,
-        is_plural=chunk[last if head is None else head].is_plural,
+        is_plural=chunk[last if head is None else head].is_plural or article in ("each", "every", "both"),
         is_definite=article in lexicon.DETERMINERS and not (is_further and count),
-        is_feature=beyond in lexicon.FEATURES - {"head", "assembly", "part", "unit"},
+        is_feature=beyond in _FEATURES - {"assembly", "part", "unit"},
         callout=callout["label"] if callout else "",
     )
+
+
+def _is_motors_shaft(tokens: Sequence[Token], known: Known) -> bool:
+    """It comes with the motor, unless a list has it."""
+    owner, noun = (token.word for token in tokens[-2:])
+    return noun == "shaft" and owner in ("motor", "servo", "stepper") and (owner, noun) not in known.pairs
 
 
 def _is_misspelt_end(before: Token, token: Token, known: Known) -> bool:

@@ -5,15 +5,19 @@ import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
+from kitter.manuals.lexicon import PART_NOUNS
+
 MAX_COUNT = 1_000_000
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 NUMBER_WORDS = {word: number for number, word in enumerate(_NUMBERS.split(), 1)}
 
 _COUNTED = r"x|pcs?|pces?|pieces?|ea|each|off|nos?|units?|items?|parts?|st|stk|stück|sets?|kits?|packs?|pkgs?|bags?|"
-_COUNTED += r"box(?:es)?|rolls?|spools?|sheets?|tubes?|bottles?|个|件"
+_COUNTED += r"box(?:es)?|rolls?|spools?|sheets?|tubes?|bottles?|个|件|"
+_COUNTED += f"(?:{'|'.join(sorted(PART_NOUNS - {'foot'}))})(?:e?s)?"
 _MEASURED = r"[mck]?m|met(?:er|re)s?|ft|feet|foot|in|inch(?:es)?|\"|[mk]?g|grams?|oz|lbs?|m?l|lit(?:er|re)s?|m2|drops?"
 _QUANTITY = re.compile(
-    r"(?:qty\W*|x ?)?(?P<number>\d[\d.,]*(?:e[-+]?\d{1,2})?|\.\d+|[a-z]+(?= |$)) ?"
+    r"(?:qty\W*|x ?|[~\u2248] ?|approx\w*\.? |ca\. ?|about )?"
+    r"(?P<number>\d[\d.,]*(?:e[-+]?\d{1,2})?|\.\d+|[a-z]+(?= |$)) ?"
     rf"(?:{_COUNTED}|(?P<pairs>pairs?)|(?P<unit>{_MEASURED}))?\.?\**(?: per \w+)?(?: ?\([^()]*\))?"
 )
 _AS_NEEDED = re.compile(r"a/?r|as (?:needed|req\w*)\.?|(?:a )?(?:small|little)(?: amount)?|some|a few drops|bulk")

@@ -29,6 +29,11 @@ _STANDARD = re.compile(
 _PASSIVE = re.compile(
     r"(?i)\b(?:is|are|be)(?: then| now| next| first| \w+ly)? (\w+?)(?:ed|d) (?:in|into|on|onto|to|with)\b"
 )
+_DESCRIBED = re.compile(
+    r"(?i)\b(?:go(?:es)?|(?:is|are|be) (?:put|set|laid|stuck)) "
+    r"(?:in|into|on|onto|over|through|between|to the \w+side)\b"
+)
+_URGED = re.compile(r"(?i)\b(?:want|going|time|have|need) to (\w+) (?:the|an?|\d+)\b")
 
 
 def sentences_of(text: str) -> list[str]:
@@ -60,7 +65,8 @@ def actions_of(sentence: str) -> list[str]:
     for passive in _PASSIVE.finditer(sentence):
         stem = passive[1].lower()
         told += (verb for verb in (stem, f"{stem}e", stem[:-1]) if verb in lexicon.INSTALLING)
-    return told
+    told += (verb for verb in _URGED.findall(sentence) if verb in lexicon.INSTALLING and verb not in told)
+    return ["place"] if not told and _DESCRIBED.search(sentence) else told
 
 
 def is_instruction(text: str) -> bool:

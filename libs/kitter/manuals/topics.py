@@ -7,7 +7,7 @@ from typing import Literal
 Topic = Literal["alternatives", "tools", "materials", "parts", "safety", "preface", "other", "assembly"]
 
 _LIST = r"(?:(?:the|required|needed|necessary|recommended|special|additional|other|list of|you will need|printed|3d|"
-_LIST += r"commercial|purchased|included|supplied|maker|hand|kit|core|consumable|auxiliary) )*"
+_LIST += r"general|commercial|purchased|included|supplied|maker|hand|kit|core|consumable|auxiliary) )*"
 _NEEDED = r"(?: (?:list|required|needed|used|included|supplied|overview|items|you (?:will |ll )?need|for .*))*"
 _TOOLS = r"(?:tools?|tooling|equipment|jigs|fixtures|werkzeuge?)"
 _MATERIALS = r"(?:consumables?|supplies|lubricants|adhesives|chemicals|auxiliary materials?)"

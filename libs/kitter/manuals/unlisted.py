@@ -77,5 +77,6 @@ def _last_word(phrase: Phrase) -> str:
 
 def _in_singular(phrase: Phrase) -> str:
     *before, last = phrase.text.split()
-    is_noun = words_of(last) == (phrase.head,) and last[0].isalpha() and last[1:].islower()
-    return " ".join([*before, last[0] + phrase.head[1:] if is_noun else last])
+    noun = "".join(words_of(last))
+    is_noun = bool(noun) and phrase.head.endswith(noun) and last.isalpha() and last[1:].islower()
+    return " ".join([*before, last[0] + noun[1:] if is_noun else last])

@@ -24,6 +24,8 @@ def is_adverb(token: Token) -> bool:
 
 
 def _is_verb(before: Token, token: Token, after: Token) -> bool:
+    if token.is_hyphenated and before.plain not in (*_OPENERS, "re") and after.plain not in lexicon.ARTICLES:
+        return False  # "A press-fit bearing."
     follows = before.is_mark or before.plain in lexicon.JOINERS or is_adverb(before)
     is_noun = token.word in lexicon.PART_NOUNS or token.word in lexicon.FEATURES or lexicon.equipment_of([token.word])
     if token.plain not in lexicon.VERBS:

@@ -24,6 +24,7 @@ _ALERT = re.compile(r"^(?:\[!|!!! |:::\s?)(\w+)\]?\s*")
 def read_markdown(path: Path) -> list[Block]:
     text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), read_text(path, max_mb=MAX_TEXT_MB))
     text = _ATTRIBUTES.sub("", _COUNTED_LINK.sub(lambda link: link[1] + (f" ({link[2]}x)" if link[2] else ""), text))
+    text = re.sub(r"(?m)^#{2,6}(?=\w)", r"\g<0> ", text)  # Older pages leave out the space.
     # People indent pictures and remarks under list items more deeply than CommonMark allows; that is no code.
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code")
     with reading(path, "Markdown"):
@@ -48,6 +49,8 @@ def _blocks(tag: Tag, place: Place, depth: int) -> Iterator[Block]:
     place = _place_of(tag, place)
     if tag.name in _HEADINGS:
         yield Heading(" ".join(_text(tag).split()), place, int(tag.name[1]))
+    elif not depth and _is_subheading(tag):
+        yield Heading(tidy(_text(tag)), place, len(_HEADINGS) + 1)
     elif tag.name == "table":
         rows = tag.find_all("tr")
         yield Table([_row(row, _place_of(row, place)) for row in rows])
@@ -60,6 +63,14 @@ def _blocks(tag: Tag, place: Place, depth: int) -> Iterator[Block]:
             yield block
     else:
         yield from _contents(tag, place, depth)
+
+
+def _is_subheading(tag: Tag) -> bool:
+    """A few words in bold or italics above a list. With a colon they announce it, and with a full stop, instruct."""
+    is_emphasised = tag.name == "p" and [getattr(child, "name", None) for child in tag.children] in (["strong"], ["em"])
+    following = tag.find_next_sibling() if is_emphasised else None
+    is_above_list = following is not None and following.name in ("ol", "ul")
+    return is_above_list and bool(re.fullmatch(r"(\S+ ){0,7}\S*[^\s.:!?]", _text(tag)))
 
 
 def _contents(tag: Tag, place: Place, depth: int) -> Iterator[Block]:
