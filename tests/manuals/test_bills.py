@@ -38,6 +38,7 @@ def test_a_bill_reads_the_same_however_it_is_laid_out(write, text):
     "text",
     [
         "| Qty | Part |\n|--|--|\n| 2 | [Bracket](b.stl) |\n| 8x | **M3 nut** |\n| 10 | **Total** |\n",
+        "| Part | Qty |\n|--|--|\n| **Arm** | |\n| Bracket | 2 |\n| **Wrist** | |\n| M3 nut | 8 |\n",
         "# Parts\n- 2 x Bracket\n- M3 nut (8)\n",
     ],
 )
@@ -77,6 +78,19 @@ def test_names_and_numbers_stay_text(write):
 def test_a_thread_under_item_is_no_part_number(write):
     path = write("bill.csv", "Item,Description,Qty\nM4,Nut,2\nM4,Washer,4\nM4x10,Screw,6\n")
     assert quantities(path) == {"M4 Nut": 2, "M4 Washer": 4, "M4x10 Screw": 6}
+
+
+def test_a_thread_in_any_column_tells_namesakes_apart(write):
+    path = write("bill.csv", "Part,Type,Qty\nScrew,M4x8,4\nScrew,M4x16,2\n")
+    assert quantities(path) == {"Screw M4x8": 4, "Screw M4x16": 2}
+
+
+def test_a_tool_or_a_material_needs_no_quantity(write):
+    bill = read_bill([write("bill.csv", "Part,Qty\nHub,2\nHex key set,\nBearing grease,\n")])
+    assert [(line.name, line.kind) for line in bill.equipment] == [
+        ("Hex key set", "tool"),
+        ("Bearing grease", "material"),
+    ]
 
 
 def test_sizes_that_differ_never_add_up(write):

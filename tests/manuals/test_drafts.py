@@ -78,6 +78,11 @@ def test_a_loose_match_is_a_doubt_with_its_wording(draft):
     assert from_message(to_message(recipe)) == recipe
 
 
+def test_no_sentence_states_as_sure_what_another_doubts(draft):
+    (step,) = draft("1. Fit the servo driver. Push the driver down.", "Motor control board,1").recipe.steps
+    assert [(len(each.names), len(each.doubts)) for each in step.sentences] == [(1, 1), (0, 0)]
+
+
 def test_a_section_that_is_done_several_times_takes_more(draft):
     (step,) = draft("## Legs (x4)\n1. Fit a foot with two M4 screws.", "Foot,4\nM4 screw,20").recipe.steps
     assert step.parts == {"foot": 4, "m4-screw": 8}

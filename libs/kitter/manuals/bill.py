@@ -60,12 +60,11 @@ def _listed_lines(sections: Sequence[Section]) -> Iterator[BillLine]:
     for section in sections:
         topic = topic_of(section.titles[-1]) if section.titles else None
         for block in (block for block in section.blocks if isinstance(block, Paragraph)):
-            is_item = block.bulleted or block.numbered
+            is_item = (block.bulleted or block.numbered) and topic not in ("other", "preface", "alternatives", "safety")
             for text in block.text.split("\n"):
                 line = listed_line(text, block.place, section.titles, kind_of(topic))
-                if (line.quantity and (block.depth or len(line.name) < 60)) or (
-                    is_item and topic not in ("other", "preface", "alternatives", "safety")
-                ):
+                is_counted = line.quantity and (block.depth or len(line.name) < 60)
+                if is_counted or is_item:
                     yield line
 
 

@@ -9,13 +9,14 @@ from typing import Literal
 from kitter.manuals.bill_tables import PLACEHOLDER, PartsTable, find_tables
 from kitter.manuals.blocks import Note, Place, Section, Table, TableRow
 from kitter.manuals.headers import role_of
-from kitter.manuals.lexicon import HARDWARE, implied_noun
+from kitter.manuals.lexicon import HARDWARE, equipment_of, implied_noun
 from kitter.manuals.quantities import Quantity, is_quantity, read_quantity
 from kitter.manuals.topics import topic_of
 from kitter.manuals.words import threads_of, words_of
 
 Kind = Literal["part", "tool", "material"]
 
+_HEADER_KINDS: dict[str | None, Kind] = {"tool": "tool", "supply": "material"}
 _TOTAL = re.compile(
     r"(?i)(?!=\w)\W*((\w+ )?(sub-? ?)?totals?( (cost|price|parts|items|quantity|qty|weight|mass|"
     r"count|for .*|per .*))*|sum|"
@@ -149,16 +150,19 @@ def _line(row: TableRow, table: PartsTable, titles: tuple[str, ...]) -> BillLine
     tags = [row[column] for column in table.having("category", "remark") + table.untitled if column != table.name]
     topics = [topic_of(title) for title in (*titles, *(tag for tag in tags if len(tag.split()) == 1))]
     kind = kind_of(next((topic for topic in reversed(topics) if topic), None))
-    if heading := {"tool": "tool", "supply": "material"}.get(role_of(table.header[table.name]) or ""):
-        kind = "tool" if heading == "tool" else "material"
+    kind = _HEADER_KINDS.get(role_of(table.header[table.name]), kind)
     is_alternative = _is_alternative(titles) or bool(
         _ALTERNATIVE_NAME.search(name) or any(map(_ALTERNATIVE_REMARK.fullmatch, [*tags, row[table.label]]))
     )
+    if kind == "part" and table.quantity is not None and not row[table.quantity]:
+        kind = equipment_of([word for word in words_of(name) if word != "set"]) or kind
     quantity = None
     is_counted = table.quantity is not None and not is_alternative and kind != "tool"
     if is_counted and (row[table.quantity] or kind == "part"):
         quantity = _quantity(name, row, table)
     details = [row[column] for column in table.having("description", "size") if column != table.name]
+    others = (row[column] for column in table.untitled if column not in (table.name, table.label))
+    details += (cell for cell in others if len(words_of(cell)) < 4 and threads_of(words_of(cell)))
     description = "\n".join(detail for detail in details if not PLACEHOLDER.fullmatch(detail))
     number = "" if PLACEHOLDER.fullmatch(row[table.number]) else row[table.number]
     label = row[table.label]

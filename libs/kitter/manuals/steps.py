@@ -106,10 +106,12 @@ def _is_doubtful(mention: Mention, taken: Mapping[Entry, int]) -> bool:
 def _sentences(
     statements: Sequence[Statement], used: Sequence[Mention], taken: Mapping[Entry, int]
 ) -> Iterator[Sentence]:
-    """A name is doubted once in a step, where the evidence for it is best."""
+    """A doubted name stands once in a step, where the evidence is best. Any other sentence would state it as sure."""
     best = {_name(mention): mention for mention in sorted(used, key=lambda mention: mention.confidence)}
+    doubted = {name: mention for name, mention in best.items() if _is_doubtful(mention, taken)}
     for statement in statements:
         own = [mention for mention in statement.mentions if mention in used]
+        own = [mention for mention in own if doubted.get(_name(mention), mention) is mention]
         doubts = [
             Doubt(
                 name=_name(mention),
@@ -118,7 +120,7 @@ def _sentences(
                 confidence=mention.confidence,
             )
             for mention in own
-            if best[_name(mention)] is mention and _is_doubtful(mention, taken)
+            if _name(mention) in doubted
         ]
         names = _once(map(_name, own))
         yield Sentence(text=_fitted(statement.text), source=statement.place.source, names=names, doubts=tuple(doubts))

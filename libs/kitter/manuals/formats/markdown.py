@@ -95,6 +95,8 @@ def _row(row: Tag, place: Place) -> TableRow:
     for cell in row.find_all(["td", "th"]):
         span = str(cell.get("colspan", "1"))
         cells += [tidy(_text(cell)), *[""] * (int(span) - 1 if re.fullmatch(r"\d\d?", span) else 0)]
+    if row.strong and not row.th and _text(row.strong) == _text(row).strip():
+        cells = [cell and f"{cell.removesuffix(':')}:" for cell in cells]  # Alone and in bold, it heads a group.
     return TableRow(place, cells, list(_pictures(row, place)))
 
 
