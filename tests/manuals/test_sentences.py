@@ -71,6 +71,7 @@ def test_fasteners_are_told_apart_however_they_are_spelled(counts, sentence, lin
         ("Insert the dowel pins.", "Dowel pin,3", [3]),
         ("Insert an [M3 nut]{qty: 3, cat: mech}.", "M3 nut,9", [3]),
         ("Fit the lever with one bolt and a washer on each side.", "Lever,1; Bolt,9; Washer,9", [1, 1, 2]),
+        ("Pin the flap with a washer at either end.", "Flap,1; Washer,9", [1, 2]),
         ("Put a nut in each of the three slots and a foot at each corner.", "Nut,9; Foot,9", [3, 4]),
         ("Fix each leg with two bolts.", "Leg,3; Bolt,20", [3, 6]),
         ("Mount the fans with four screws each.", "Fan,2; Screw,20", [2, 8]),

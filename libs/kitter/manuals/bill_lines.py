@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Literal
 
 from kitter.manuals.bill_tables import PLACEHOLDER, PartsTable, find_tables
-from kitter.manuals.blocks import Note, Place, Section, Table, TableRow
+from kitter.manuals.blocks import Note, Place, Section, TableRow
 from kitter.manuals.headers import role_of
 from kitter.manuals.lexicon import HARDWARE, equipment_of, implied_noun
 from kitter.manuals.quantities import Quantity, is_quantity, read_quantity
@@ -67,7 +67,7 @@ class BillLines:
 def read_tables(sections: Sequence[Section]) -> BillLines:
     found = BillLines()
     for section in sections:
-        for grid in _grids(section):
+        for grid in section.grids:
             for table in find_tables(grid):
                 _read_table(table, section.titles, found)
             found.lines += (line for row in grid for line in _tagged_cells(row, section.titles))
@@ -87,17 +87,6 @@ def listed_line(text: str, place: Place, titles: tuple[str, ...] = (), kind: Kin
 def kind_of(topic: str | None) -> Kind:
     """What a list of this topic holds."""
     return "tool" if topic == "tools" else "material" if topic == "materials" else "part"
-
-
-def _grids(section: Section) -> list[list[TableRow]]:
-    """A table that goes on over a page break has no header of its own, so it joins the one before."""
-    grids: list[list[TableRow]] = []
-    for table in (block for block in section.blocks if isinstance(block, Table) and block.rows):
-        if grids and table.rows[0].place.is_page:
-            grids[-1] += table.rows
-        else:
-            grids.append(list(table.rows))
-    return grids
 
 
 def _read_table(table: PartsTable, headings: tuple[str, ...], found: BillLines) -> None:

@@ -100,6 +100,12 @@ class Section:
     def titles(self) -> tuple[str, ...]:
         return tuple(heading.text for heading in self.headings)
 
+    @property
+    def grids(self) -> list[Sequence[TableRow]]:
+        """The rows of each table. Those on pages count as one, since a page break parts a table from its header."""
+        tables = [block.rows for block in self.blocks if isinstance(block, Table) and block.rows]
+        return [[row for rows in tables for row in rows]] if tables and tables[0][0].place.is_page else tables
+
 
 def sections_of(blocks: Sequence[Block]) -> Iterator[Section]:
     section = Section((), [])

@@ -98,7 +98,7 @@ def _claims(steps: Sequence[Told]) -> dict[Entry, list[_Claim]]:
             if phrase.count and statement.is_order and statement.role != "title":
                 is_fresh = phrase.is_installed and not phrase.is_definite
                 counts = claim.listed if statement.is_item else claim.fresh if is_fresh else claim.known
-                counts.append(phrase.count * (_repeats(mention, statement, times) if is_fresh else 1))
+                counts.append(phrase.count * (1 if phrase.is_definite else _repeats(mention, statement, times)))
     return {entry: list(own.values()) for entry, own in claims.items()}
 
 

@@ -35,12 +35,11 @@ def outline_of(blocks: Sequence[Block]) -> Outline:
     outline = Outline()
     reader = _StepReader(outline)
     is_numbered = False
-    if not _read_step_tables(sections, outline):
+    reader.is_labelled = _read_step_tables(sections, outline)
+    if not reader.is_labelled:
         texts = [each.text for s, _ in wanted for each in (*s.headings[-1:], *s.blocks) if hasattr(each, "text")]
         reader.is_labelled = sum(bool(STEP_LABEL.match(text)) for text in texts) > 1
         is_numbered = any(_has_numbered_steps(list(passages_of(*each))) for each in wanted if each[1] != "safety")
-    else:
-        reader.is_labelled = True
     chapters = [each for each in wanted if each[0].headings not in ((), (title,)) and each[1] in ("assembly", None)]
     has_chapters = is_numbered or any(_is_told(list(passages_of(*each))) for each in chapters)
     for section, topic in zip(sections, topics, strict=True):
@@ -72,10 +71,7 @@ def _topic(section: Section, title: Heading | None) -> Topic | None:
 
 def _read_step_tables(sections: Sequence[Section], outline: Outline) -> bool:
     for section in sections:
-        tables = [block.rows for block in section.blocks if isinstance(block, Table) and block.rows]
-        if tables and tables[0][0].place.is_page:  # A page break parts a table from its header.
-            tables = [[row for rows in tables for row in rows]]
-        for step in (step for rows in tables for step in read_steps(rows)):
+        for step in (step for rows in section.grids for step in read_steps(rows)):
             step.titles = section.titles
             if step.passages or step.id:
                 outline.steps.append(step)

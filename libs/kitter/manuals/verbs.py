@@ -30,7 +30,8 @@ def _is_verb(before: Token, token: Token, after: Token) -> bool:
     is_noun = token.word in lexicon.PART_NOUNS or token.word in lexicon.FEATURES or lexicon.equipment_of([token.word])
     if token.plain not in lexicon.VERBS:
         has_object = after.plain in ("the", "a", "an", "it", "them")
-        is_other = token.plain in lexicon.STOPS or is_noun or is_adverb(token)
+        # A noun can open an order: "Hinge the lid."
+        is_other = token.plain in lexicon.STOPS or is_adverb(token) or (is_noun and before is not _EDGE)
         return (follows or before.plain in _OPENERS) and has_object and token.plain.isalpha() and not is_other
     if after.plain in ("of", ",", "is", "are"):
         return False
