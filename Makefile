@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraints constraints.txt
 PROTOS := $(wildcard proto/kitter/v1/*.proto)
 PROTO_OUT ?= libs
-TOOLCHAIN := sudo apt-get install build-essential cmake libboost-program-options-dev libboost-system-dev libboost-thread-dev python3-dev
+TOOLCHAIN := sudo apt-get install build-essential cmake git libboost-program-options-dev libboost-system-dev libboost-thread-dev python3-dev
 
 .PHONY: help demo setup test lint proto check-proto constraints trial models pictures
 
@@ -58,11 +58,11 @@ $(BIN)/uv:
 		{ echo "Python's venv module is missing; install it with: sudo apt-get install python3-venv" >&2; exit 1; }
 	$(PYTHON) -m venv .tools
 	.tools/bin/pip install --quiet uv
-	@# OMPL has no build for Python 3.14, so uv then finds or fetches 3.12.
+	@# ur_rtde has no build for Python 3.13 or later, so uv then finds or fetches an earlier one.
 	.tools/bin/uv venv --quiet --seed --clear .venv \
-		--python "$$($(PYTHON) -c 'import sys; print(sys.executable if sys.version_info < (3, 14) else 3.12)')"
+		--python "$$($(PYTHON) -c 'import sys; print(sys.executable if sys.version_info < (3, 13) else ">=3.11,<3.13")')"
 	@$(subst $(BIN)/uv,.tools/bin/uv,$(INSTALL)) ur-rtde || \
-		{ echo "ur_rtde has to be compiled for this Python; install what it needs with: $(TOOLCHAIN)" >&2; exit 1; }
+		{ echo "ur_rtde has to be compiled for this machine; install what it needs with: $(TOOLCHAIN)" >&2; exit 1; }
 	@ln -s ../../.tools/bin/uv $@
 
 .venv/has-demo: pyproject.toml constraints.txt | $(BIN)/uv
