@@ -5,9 +5,11 @@ import sys
 import pytest
 
 from kitter.errors import BadInput, NotFound, Refused, Unavailable
+from kitter.knowledge import neo4j_writer
 from kitter.knowledge.backup import read_backup, write_backup
 from kitter.knowledge.facts import ACCEPTED, REJECTED, proposal
 from kitter.knowledge.graph import Graph, take_snapshot
+from kitter.knowledge.neo4j import open_neo4j
 from kitter.knowledge.opening import open_store
 from kitter.knowledge.units import keep_unit
 from kitter.settings import Settings
@@ -64,6 +66,20 @@ def test_a_backup_goes_from_sqlite_to_neo4j_and_back_without_loss(tmp_path, neo4
             with pytest.raises(Refused, match="never overwrites"):
                 graph.Restore(request)
     assert (tmp_path / "0").read_bytes() == (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
+
+
+def test_a_large_batch_that_is_decided_is_carried_out_by_whoever_opens_neo4j_next(neo4j_url, monkeypatch):
+    with open_store(Settings(neo4j_url=None)) as store:
+        snapshot = take_snapshot(fill(store))
+    with open_store(Settings()) as store, monkeypatch.context() as crash:
+        graph = Graph(store)
+        crash.setattr(neo4j_writer, "FACTS_A_TRANSACTION", 0)
+        crash.setattr(neo4j_writer.Writer, "settle", lambda *_: None)
+        graph.Restore(pb.RestoreRequest(snapshot=snapshot))
+    assert cypher(neo4j_url, "MATCH (store:_Store) RETURN store.decided") == [[True]]
+    with open_store(Settings()) as store:
+        assert take_snapshot(Graph(store)) == snapshot
+    assert cypher(neo4j_url, "MATCH (n:Step {name: 'gearbox/fit-gear'}) RETURN count(n)") == [[1]]
 
 
 def test_a_damaged_backup_is_refused(tmp_path):
@@ -137,3 +153,10 @@ def test_a_wrong_password_is_named_and_not_shown(tmp_path, neo4j_url):
     with pytest.raises(BadInput, match="KITTER_NEO4J_PASSWORD_FILE") as refusal:
         open_store(Settings(neo4j_password_file=tmp_path / "password")).__enter__()
     assert "hunter22" not in str(refusal.value)
+
+
+def test_a_url_that_is_not_bolt_or_holds_a_password_is_refused(server):
+    url = server["KITTER_NEO4J_URL"]
+    for wrong in (url.replace("bolt", "http"), url.replace("//", "//neo4j:hunter22@")):
+        with pytest.raises(BadInput, match="must look like bolt://HOST:7687, with no user"):
+            open_neo4j(wrong, "neo4j", "").__enter__()

@@ -89,12 +89,12 @@ def describe(fault: Fault) -> str:
 def _malformed(facts: Iterable[Fact]) -> Iterator[Fault]:
     for fact in facts:
         names = link_of(fact.triple)
-        text = "".join((*names, fact.head_type, fact.tail_type))
+        text = "".join(names) + fact.head_type + fact.tail_type
         if not all(names) or not fact.source:
             yield fact, "a head, a relation, a tail and a source are all needed"
         elif len(text) > MAX_NAME and max(map(len, (*names, fact.head_type, fact.tail_type))) > MAX_NAME:
             yield fact, f"a name is longer than the limit of {MAX_NAME:,} characters"
-        elif _CONTROL.search(text):
+        elif not text.isprintable() and _CONTROL.search(text):
             yield fact, "a name holds a tab, a line break or another character that cannot be shown"
         elif not 0 <= fact.confidence <= 1:
             yield fact, f"the confidence {fact.confidence:g} is not from 0 to 1"

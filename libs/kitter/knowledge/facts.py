@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from kitter.v1.fact_pb2 import Triple
@@ -60,6 +61,7 @@ def altered(fact: Fact, **fields: Any) -> Fact:
     return Fact(**{field.name: value for field, value in fact.ListFields()} | fields)
 
 
+@cache
 def status_word(status: FactStatus.ValueType) -> str:
     return FactStatus.Name(status).removeprefix("FACT_STATUS_").lower()
 
@@ -68,6 +70,7 @@ def basis_word(basis: Basis.ValueType) -> str:
     return Basis.Name(basis).removeprefix("BASIS_").lower() if basis else "stated"
 
 
+@cache
 def status_named(word: str) -> FactStatus.ValueType:
     return FactStatus.Value(f"FACT_STATUS_{word.upper()}")
 

@@ -30,12 +30,19 @@ CREATE TABLE facts (
 );
 CREATE INDEX facts_by_tail ON facts (tail);
 CREATE INDEX facts_by_source ON facts (source);
-CREATE INDEX facts_by_status ON facts (status);
+CREATE INDEX unaccepted ON facts (status) WHERE status != {ACCEPTED};
 CREATE INDEX merges ON facts (relation, status) WHERE relation = '{SAME_AS}';
 CREATE TABLE log_positions (cell TEXT PRIMARY KEY, position INTEGER NOT NULL);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+_SETTINGS = (
+    "page_size = 16384",
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "foreign_keys = ON",
+    "cache_size = -200000",
+)
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -44,7 +51,7 @@ class SqliteStore:
         self._db = connection
 
     def write(self, batch: Batch) -> None:
-        facts = sorted((*key_of(f), f.status, f.head_type, f.tail_type, f.SerializeToString()) for f in batch.facts)
+        facts = ((*key_of(f), f.status, f.head_type, f.tail_type, f.SerializeToString()) for f in batch.facts)
         with _reporting(), self._db as db:
             db.executemany(
                 "DELETE FROM records WHERE (kind, key) = (?, ?)", [(r.kind, r.key) for r in batch.removed_records]
@@ -85,6 +92,7 @@ class SqliteStore:
             # A plus keeps the planner from an index that would narrow the search less than the names do.
             f"{'+' * by_name}source = ?": pattern.source,
             f"{'+' * by_name}status = ?": pattern.status,
+            "status != ?": ACCEPTED if pattern.status not in (0, ACCEPTED) else 0,  # Opens the index `unaccepted`.
         }
         given = {condition: value for condition, value in conditions.items() if value}
         rows = self._read(f"SELECT body FROM facts WHERE {' AND '.join(given) or 'TRUE'}", *given.values())
@@ -131,7 +139,7 @@ def open_sqlite(path: Path) -> Iterator[SqliteStore]:
         connection = sqlite3.connect(path, check_same_thread=False)
     with closing(connection):
         try:
-            for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "cache_size = -64000"):
+            for setting in _SETTINGS:
                 connection.execute(f"PRAGMA {setting}")
             (stored_format,) = connection.execute("PRAGMA user_version").fetchone()
             if not stored_format:

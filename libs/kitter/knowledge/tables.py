@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import TextIO
 
@@ -12,12 +13,13 @@ from kitter.files.tables import HEADER_WITHIN_ROWS, MAX_MB, SEPARATORS, split_ro
 from kitter.files.text import read_text
 from kitter.knowledge.facts import ACCEPTED, link_of
 from kitter.knowledge.ontology import term
-from kitter.v1.fact_pb2 import Triple
 from kitter.v1.graph_pb2 import Fact
 
 MAX_FACTS = 2_000_000
 COLUMNS = ("head", "relation", "tail", "head_type", "tail_type")
 
+_READ = (*COLUMNS, "sentence", "confidence")
+_NUMBER = re.compile(r"\d*[.,]?\d+([eE]-\d+)?")
 _OTHER_NAMES = {"subject": "head", "predicate": "relation", "object": "tail"}
 _FORMULA = re.compile(r"'*[=+\-@]")
 """What a spreadsheet would run. An apostrophe before it is the guard, so a name that has one of its own gets two."""
@@ -42,29 +44,19 @@ def read_table(path: Path, source: str, warn: Callable[[str], None]) -> Iterator
         for line, cells in opening[separator]:
             if line <= start:
                 warn(f"{path}:{line}: taken for a title, and skipped: {max(cells)!r}")
+    width, name, is_guarded = len(columns), path.name, "'" in text
+    pick = itemgetter(*(columns.index(each) if each in columns else width for each in _READ))
     for line, cells in split_rows(path, text, separator):
         if line <= start or cells == header:
             continue
-        if any(cells[len(columns) :]) or len(cells) < 3 or (not header and len(cells) == 4 and cells[3]):
+        if any(cells[width:]) or len(cells) < 3 or (not header and len(cells) == 4 and cells[3]):
             expected = ", ".join(header) or "head, relation and tail, and perhaps the two types"
             raise BadInput(f"{path}:{line}: expected {expected}, but found {len(cells)} cell(s)")
-        row = {name: cell[1:] if _is_guarded(cell) else cell for name, cell in zip(columns, cells, strict=False)}
-        if missing := [name for name in COLUMNS[:3] if not row.get(name)]:
-            raise BadInput(f"{path}:{line}: the {missing[0]} is empty")
+        cells += [""] * (width + 1 - len(cells))
         try:
-            confidence = float(row["confidence"].replace(",", ".")) if row.get("confidence") else 1
-        except ValueError:
-            raise BadInput(f"{path}:{line}: the confidence {row['confidence']!r} is no number from 0 to 1") from None
-        yield Fact(
-            triple=Triple(head=row["head"], relation=row["relation"], tail=row["tail"]),
-            status=ACCEPTED,
-            source=source,
-            confidence=confidence,
-            place=f"{path.name}:{line}",
-            head_type=row.get("head_type", ""),
-            tail_type=row.get("tail_type", ""),
-            sentence=row.get("sentence", ""),
-        )
+            yield _fact(source, f"{name}:{line}", *pick([*map(_unguarded, cells)] if is_guarded else cells))
+        except ValueError as error:
+            raise BadInput(f"{path}:{line}: {error}") from None
 
 
 def write_tsv(facts: Iterable[Fact], out: TextIO) -> None:
@@ -83,8 +75,25 @@ def _row(fact: Fact) -> list[str]:
     return [f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells]
 
 
-def _is_guarded(cell: str) -> bool:
-    return cell.startswith("'") and bool(_FORMULA.match(cell))
+def _fact(source: str, place: str, *cells: str) -> Fact:
+    """Field by field, which takes half the time of keywords."""
+    head, relation, tail, head_type, tail_type, sentence, confidence = cells
+    if not (head and relation and tail):
+        raise ValueError(f"the {COLUMNS[cells.index('')]} is empty")
+    if confidence and not _NUMBER.fullmatch(confidence):
+        raise ValueError(f"the confidence {confidence!r} is no number from 0 to 1")
+    fact = Fact()
+    triple = fact.triple
+    triple.head, triple.relation, triple.tail = head, relation, tail
+    fact.status, fact.source, fact.place = ACCEPTED, source, place
+    fact.confidence = float(confidence.replace(",", ".")) if confidence else 1
+    if head_type or tail_type or sentence:
+        fact.head_type, fact.tail_type, fact.sentence = head_type, tail_type, sentence
+    return fact
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def _columns(cells: Sequence[str]) -> tuple[str, ...]:
