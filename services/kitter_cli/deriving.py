@@ -44,6 +44,8 @@ def derive_variant(
     bill, adviser = read_bill(bom, variant), Adviser(model)
     for note in bill.notes:
         tell(f"{note.place}: {note.message}")
+    for line in bill.equipment:
+        tell(f"{line.place}: {line.name!r} has no quantity, so it is no part of the draft")
     draft, predicted = derive(base, product, bill.parts, adviser.findings)
     text = to_yaml(draft).encode()
     if out.exists() and not overwrite and out.read_bytes() != text:

@@ -7,7 +7,7 @@ from typing import cast
 import typer
 
 from kitter.errors import BadInput, KitterError
-from kitter_cli.commands import extractor, graph, model, operation, recipe, recordings, review, simulation
+from kitter_cli.commands import calibration, extractor, graph, model, operation, recipe, recordings, review, simulation
 from kitter_cli.output import tell
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (simulation, operation, recordings):
+for commands in (simulation, operation, recordings, calibration):
     app.add_typer(commands.app)
 app.add_typer(recipe.app, name="recipe")
 app.add_typer(graph.app, name="graph")
