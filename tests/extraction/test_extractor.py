@@ -55,7 +55,7 @@ def test_a_sentence_gets_the_same_answer_whatever_it_is_read_with(extractor, mak
 
 
 def test_a_sentence_too_long_for_the_encoder_is_read_to_its_end(extractor):
-    filling = ["."] * ((extractor.card.max_pieces - 2) // 2)  # Two pieces each: exactly one window.
+    filling = ["."] * ((extractor.card.max_pieces - 4) // 2)  # Two pieces each, as is the dash: exactly one window.
     (sentence,) = extractor.extract([[*filling, *filling, "use", "a", "wrench", "on", "stud"]])
     assert ("wrench", "tightening", "stud") in facts(sentence)
 

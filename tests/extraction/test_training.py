@@ -7,8 +7,9 @@ from kitter.errors import BadInput
 from kitter.extraction.card import Labels
 from kitter.extraction.extractor import Extractor
 from kitter.extraction.pieces import Cutter
+from kitter.extraction.sentences import Entity, Sentence
 from kitter.extraction.training import fitting
-from kitter.extraction.training.examples import Batch, examples_of
+from kitter.extraction.training.examples import Batch, examples_of, with_varied_openings
 from kitter.extraction.training.networks import EntityNetwork, GlobalPointer, RelationNetwork
 from kitter.extraction.training.train import load_encoder, train
 
@@ -52,6 +53,14 @@ def test_only_the_middle_layers_are_tuned(untrained):
     assert (len(entities.frozen), len(entities.tuned)) == (1, 2)
     learning = {name.split(".")[0] for name, weights in entities.named_parameters() if weights.grad is not None}
     assert learning == {"tuned", "pointer"}
+
+
+def test_most_sentences_lose_their_opening_signs_but_no_word_and_no_label():
+    tagged = Sentence(tokens=("<id>", "-", "fit", "cover"), entities=[Entity(start=3, end=4, type="Component")])
+    numbered = Sentence(tokens=("-", "6204", "fits"), entities=[Entity(start=1, end=2, type="Component")])
+    varied = with_varied_openings([tagged, tagged, numbered])
+    assert [sentence.tokens for sentence in varied] == [tagged.tokens, ("fit", "cover"), ("6204", "fits")]
+    assert [sentence.words(sentence.entities[0]) for sentence in varied] == ["cover", "cover", "6204"]
 
 
 def test_training_ends_when_its_time_is_up(untrained):

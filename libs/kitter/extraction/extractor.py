@@ -55,10 +55,8 @@ class Extractor:
         relations: list[list[Relation]] = [[] for _ in sentences]
         for position, (index, window) in enumerate(windows):
             own_entities, own_relations = found[position]
-            before, first = len(entities[index]), window.first_token
-            entities[index] += [
-                e.model_copy(update={"start": e.start + first, "end": e.end + first}) for e in own_entities
-            ]
+            before = len(entities[index])
+            entities[index] += [entity.moved(window.first_token) for entity in own_entities]
             relations[index] += [
                 r.model_copy(update={"head": r.head + before, "tail": r.tail + before}) for r in own_relations
             ]
@@ -89,9 +87,12 @@ class Extractor:
     def _relations(self, probabilities: NDArray[np.float32], entities: Sequence[Entity]) -> list[Relation]:
         """From [types, head, tail]. Only entities of types that training saw so related can be."""
         types = self.card.labels.relations
+        sure = np.array([entity.probability for entity in entities], np.float32)
+        # The network takes the entities for granted, but a relation is only right if they are.
+        probabilities = probabilities[: len(types), : len(sure), : len(sure)] * sure[:, None] * sure
         return [
             Relation(head=head, tail=tail, type=types[kind], probability=_rounded(probabilities[kind, head, tail]))
-            for kind, head, tail in np.argwhere(probabilities[: len(types)] > self.card.threshold).tolist()
+            for kind, head, tail in np.argwhere(probabilities > self.card.threshold).tolist()
             if (entities[head].type, types[kind], entities[tail].type) in self._rules
         ]
 

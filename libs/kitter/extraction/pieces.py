@@ -29,17 +29,18 @@ class Cutter:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # A "<s>" in a manual is text.
-        self._opening, self._closing = self._tokenizer.encode("").ids
+        # RoBERTa's states of a text's first word are unlike those of any other, so a dash takes that place.
+        *self._opening, self._closing = self._tokenizer.encode(" -").ids
         self._max_pieces = max_pieces
 
     def windows(self, tokens: Sequence[str]) -> Iterator[Window]:
-        first, pieces, bounds = 0, [self._opening], list[tuple[int, int]]()
+        first, pieces, bounds = 0, [*self._opening], list[tuple[int, int]]()
         for index, token in enumerate(tokens):
             own = self._tokenizer.encode(f" {token}", add_special_tokens=False).ids[:_MOST_PIECES_A_TOKEN]
             own = own or [self._closing]
             if len(pieces) + len(own) >= self._max_pieces:
                 yield Window(first, [*pieces, self._closing], bounds)
-                first, pieces, bounds = index, [self._opening], []
+                first, pieces, bounds = index, [*self._opening], []
             bounds.append((len(pieces), len(pieces) + len(own) - 1))
             pieces += own
         if bounds:

@@ -28,6 +28,9 @@ class Entity(_Frozen):
     type: _Type
     probability: _Probability = 1.0
 
+    def moved(self, tokens: int) -> Self:
+        return self.model_copy(update={"start": self.start + tokens, "end": self.end + tokens})
+
 
 class Relation(_Frozen):
     head: NonNegativeInt

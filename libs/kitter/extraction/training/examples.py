@@ -11,6 +11,8 @@ from kitter.extraction.card import Labels
 from kitter.extraction.pieces import Cutter, Window, encoder_inputs, padded
 from kitter.extraction.sentences import Sentence
 
+_OPENING_KEPT_EVERY = 4
+
 
 @dataclass(frozen=True)
 class Example:
@@ -36,6 +38,14 @@ class Batch:
             padded([example.links for example in examples], width=3),
         )
         return cls(*(torch.from_numpy(array).to(device) for array in arrays))
+
+
+def with_varied_openings(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Most lose the unlabelled tags, numbers and bullets that they open with.
+
+    A model that has always seen one there learns that a sentence's first word is no entity.
+    """
+    return [_without_opening(each) if index % _OPENING_KEPT_EVERY else each for index, each in enumerate(sentences)]
 
 
 def examples_of(sentence: Sentence, cutter: Cutter, labels: Labels) -> Iterator[Example]:
@@ -67,3 +77,10 @@ def targets(pairs: Tensor, logits: Tensor) -> Tensor:
     one, other, kind = pairs[rows, columns].unbind(1)
     true[rows, kind, one, other] = True
     return true
+
+
+def _without_opening(sentence: Sentence) -> Sentence:
+    first_word = next((index for index, token in enumerate(sentence.tokens) if token[:1].isalpha()), 0)
+    cut = min([first_word, *(entity.start for entity in sentence.entities)])
+    entities = tuple(entity.moved(-cut) for entity in sentence.entities)
+    return Sentence(tokens=sentence.tokens[cut:], entities=entities, relations=sentence.relations)

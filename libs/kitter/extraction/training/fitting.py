@@ -13,7 +13,7 @@ from torch.nn import functional
 from kitter.extraction.training.examples import Batch, Example, shuffled_batches, targets
 from kitter.extraction.training.networks import EntityNetwork, RelationNetwork, pointer_loss
 
-PASSES = 14
+PASSES = 10
 """Over the examples, if time allows. A replay counts as one, so adversarial training takes no longer."""
 LEAST_STEPS = 200
 REPLAYS = 2

@@ -16,7 +16,7 @@ from kitter.extraction.extractor import ENTITIES_FILE, RELATIONS_FILE, TOKENIZER
 from kitter.extraction.metrics import f1_scores
 from kitter.extraction.pieces import Cutter
 from kitter.extraction.sentences import Sentence
-from kitter.extraction.training.examples import Batch, examples_of
+from kitter.extraction.training.examples import Batch, examples_of, with_varied_openings
 from kitter.extraction.training.fitting import fit
 from kitter.extraction.training.networks import EntityNetwork, RelationNetwork
 from kitter.files.models import checksums, make_room, write_model
@@ -54,7 +54,7 @@ def train(
     torch.manual_seed(seed)
     labels, loaded = Labels.of(sentences), load_encoder(encoder)
     cutter = Cutter(loaded.tokenizer_json, loaded.max_pieces)
-    examples = [example for sentence in sentences for example in examples_of(sentence, cutter, labels)]
+    examples = [example for each in with_varied_openings(sentences) for example in examples_of(each, cutter, labels)]
     size = loaded.network.config.hidden_size
     entities = EntityNetwork(loaded.network, len(labels.entities))
     relations = RelationNetwork(size, len(labels.entities), max(len(labels.relations), 1))
