@@ -16,9 +16,10 @@ from kitter.links.evaluation import evaluate
 from kitter.links.metrics import entity_ranks
 from kitter.links.predictor import Predictor, Query
 
-PAPER_STEPS = 300
+PAPER_STEPS = 500
 FACTS_ASKED = 2000
 SURE = 0.9
+MOST_ENTITIES_FOR_JUDGMENT = 10_000
 
 
 def kitter(*arguments: object) -> tuple[dict[str, float], float, float]:
@@ -52,10 +53,10 @@ def paper_row(graph: Path, method: str, seed: int, *, types: bool = True) -> dic
 
 def _three_tasks(model: Path, graph: Path) -> dict[str, float]:
     predictor = Predictor.load(model)
-    return evaluate(predictor, graph) | {
-        "relation_mrr": evaluate(predictor, graph, "relation")["mrr"],
-        "f1": evaluate(predictor, graph, "judgment")["f1"],
-    }
+    figures = evaluate(predictor, graph) | {"relation_mrr": evaluate(predictor, graph, "relation")["mrr"]}
+    if len(predictor.vocabulary.entities) > MOST_ENTITIES_FOR_JUDGMENT:
+        return figures
+    return figures | {"f1": evaluate(predictor, graph, "judgment")["f1"]}
 
 
 def _answers(model: Path, graph: Path) -> dict[str, float]:

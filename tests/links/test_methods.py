@@ -48,7 +48,7 @@ def test_argat_sums_attended_circular_correlations():
     for relation, neighbours in ((0, [1, 2]), (3, [3])):
         logits = torch.stack([torch.cat([x[0], r[relation], x[j]]) @ layer.attention.T.flatten() for j in neighbours])
         for share, j in zip(torch.nn.functional.leaky_relu(logits).softmax(0), neighbours, strict=True):
-            heard += share * torch.stack([x[j] @ r[relation].roll(-shift) for shift in range(6)])
+            heard += share * torch.stack([x[j].roll(-shift) @ r[relation] for shift in range(6)])
     encoded = layer(encoders.Neighbourhoods(GRAPH, np.arange(5), NOTHING, "cpu"), x)
     torch.testing.assert_close(encoded[0], torch.tanh(x[0] + heard))
     torch.testing.assert_close(encoded[4], torch.tanh(x[4]))

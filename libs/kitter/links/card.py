@@ -36,12 +36,12 @@ class AnswerScale(_Stored):
 class JudgmentScale(_Stored):
     """A logistic regression on a fact's signs of truth, fitted where true and false facts were equally common."""
 
-    weights: list[float]
+    weights: list[list[float]]
     offsets: list[float]
-    """One for each relation."""
+    """Both have an entry for each relation."""
 
     def probabilities(self, signs: Floats, relations: Ints) -> Floats:
-        return _sigmoid(signs @ np.array(self.weights) + np.array(self.offsets)[relations])
+        return _sigmoid((signs * np.array(self.weights)[relations]).sum(axis=1) + np.array(self.offsets)[relations])
 
 
 class Calibration(_Stored):
@@ -65,6 +65,8 @@ class Card(_Stored):
     threshold: Annotated[float, Field(ge=0, le=1)]
     """Abstain below this probability."""
     calibration: Calibration
+    unseen_calibration: Calibration | None = None
+    """For questions about an entity that training never saw, where a blend's paths answer alone."""
     files: Checksums
 
 

@@ -125,6 +125,15 @@ class Graph:
         return np.concatenate([[0], np.cumsum(np.bincount(self.steps.indices, minlength=self.entity_count))])
 
     @cached_property
+    def irreflexive(self) -> Flags:
+        """Whether each directed relation hardly ever joins an entity to itself."""
+        heads, relations, tails = self.facts.T
+        loops, facts = (
+            np.bincount(each, minlength=self.relation_count) for each in (relations[heads == tails], relations)
+        )
+        return np.tile(1000 * loops <= facts, 2)
+
+    @cached_property
     def log_degrees(self) -> Floats:
         """Of each entity, over all relations."""
         return np.log1p(np.diff(self.edge_starts), dtype=np.float32)

@@ -9,11 +9,11 @@ import numpy as np
 
 from kitter.errors import BadInput
 from kitter.links.arrays import Floats, Ints, best_columns
-from kitter.links.card import AnswerScale, Card
+from kitter.links.card import AnswerScale, Calibration, Card
 from kitter.links.folder import read_model
 from kitter.links.graph import Fact, Graph, Vocabulary
 from kitter.links.ranker import Ranker
-from kitter.links.scorers import Chain, EmbeddingScorer
+from kitter.links.scorers import BlendedScorer, Chain, EmbeddingScorer
 from kitter.v1 import inference_pb2
 from kitter.v1.fact_pb2 import Triple
 
@@ -50,12 +50,15 @@ class Predictor:
     card: Card
     vocabulary: Vocabulary
     ranker: Ranker
+    seen: int
+    """How many entities training saw. They come first in the vocabulary."""
 
     @staticmethod
     def load(folder: Path | str, *, threads: int = 1, types: bool = True) -> "Predictor":
         """Without `types`, the model's type rules rule no answer out."""
         card, vocabulary, ranker = read_model(Path(folder), threads)
-        return Predictor(card, vocabulary, ranker if types else replace(ranker, types=ranker.types.without_rules()))
+        ranker = ranker if types else replace(ranker, types=ranker.types.without_rules())
+        return Predictor(card, vocabulary, ranker, len(vocabulary.entities))
 
     def given(self, facts: Iterable[Fact], *, alone: bool = False) -> "Predictor":
         """The same model with more facts, which may name new entities; with `alone`, with only those."""
@@ -66,7 +69,7 @@ class Predictor:
         rows = vocabulary.encode(facts) if alone else np.vstack([self.ranker.graph.facts, vocabulary.encode(facts)])
         graph = Graph(rows, len(vocabulary.entities), len(vocabulary.relations))
         absent = np.flatnonzero(np.diff(graph.edge_starts) == 0) if alone else None
-        return Predictor(self.card, vocabulary, replace(self.ranker, graph=graph, absent=absent))
+        return replace(self, vocabulary=vocabulary, ranker=replace(self.ranker, graph=graph, absent=absent))
 
     def check(self, query: Query, *, open_parts: int) -> None:
         """Raise BadInput unless the model can be asked this. A claim has no open part, and a query has one."""
@@ -78,7 +81,7 @@ class Predictor:
             self.vocabulary.relation(name) if query.relation is None else self.vocabulary.entity(name)
         for name in (query.head, query.tail):
             number = -1 if name is None else self.vocabulary.entity(name)
-            if isinstance(self.ranker.scorer, EmbeddingScorer) and number >= self.ranker.scorer.seen:
+            if isinstance(self.ranker.scorer, EmbeddingScorer) and number >= self.seen:
                 raise BadInput(f"{self.card.method} cannot answer for {name!r}, which training never saw; auto can")
 
     def rank(self, queries: Sequence[Query], top: int = DEFAULT_TOP) -> list[list[Candidate]]:
@@ -102,9 +105,14 @@ class Predictor:
         ]
 
     def probabilities_of(self, facts: Ints) -> Floats:
-        signs, possible = self.ranker.signs_of_truth(facts)
-        probabilities = self.card.calibration.judgments.probabilities(signs, facts[:, 1]) * possible
-        return np.maximum(probabilities, self.ranker.graph.holds(facts))
+        """A known fact is never a possible answer, so it gets its 1 and no more."""
+        probabilities = self.ranker.graph.holds(facts).astype(np.float32)
+        unseen = facts[:, ::2].max(axis=1) >= self.seen
+        for rows, are_unseen in ((~unseen, False), (unseen, True)):
+            ranker, calibration = self._advisers(unseen=are_unseen)
+            signs, possible = ranker.signs_of_truth(facts[rows])
+            probabilities[rows] += calibration.judgments.probabilities(signs, facts[rows, 1]) * possible
+        return probabilities
 
     def answer(self, request: inference_pb2.RankRequest) -> inference_pb2.RankResponse:
         if request.top > MAX_TOP:
@@ -142,6 +150,12 @@ class Predictor:
                 raise BadInput(f"query {number}: {error}") from error
         return predictor
 
+    def _advisers(self, *, unseen: bool) -> tuple[Ranker, Calibration]:
+        """Of an entity that training never saw, a blend asks its paths alone, whose scores mean something else."""
+        if unseen and self.card.unseen_calibration and isinstance(self.ranker.scorer, BlendedScorer):
+            return replace(self.ranker, scorer=self.ranker.scorer.paths), self.card.unseen_calibration
+        return self.ranker, self.card.calibration
+
     def _rank_entities(self, queries: list[Query], top: int) -> Iterator[list[Candidate]]:
         names, graph = self.vocabulary, self.ranker.graph
         for start in range(0, len(queries), graph.batch_size):
@@ -152,7 +166,8 @@ class Predictor:
             scores = self.ranker.tails(heads, relations)
             for row, query in enumerate(batch):
                 among = [names.entity(name) for name in query.candidates]
-                best, probabilities = _best(scores.values[row], among, self.card.calibration.entities, top)
+                _, calibration = self._advisers(unseen=heads[row] >= self.seen)
+                best, probabilities = _best(scores.values[row], among, calibration.entities, top)
                 chains = scores.explain(row, best)
                 yield [
                     Candidate(names.entities[entity], probability, self._facts(chain))
@@ -165,7 +180,8 @@ class Predictor:
             head, tail = names.entity(query.head or ""), names.entity(query.tail or "")
             values = self.ranker.relations(np.array([head]), np.array([tail]))[0]
             among = [names.relation(name) for name in query.candidates]
-            best, probabilities = _best(values, among, self.card.calibration.relations, top)
+            _, calibration = self._advisers(unseen=max(head, tail) >= self.seen)
+            best, probabilities = _best(values, among, calibration.relations, top)
             reasons = self._reasons(np.column_stack(np.broadcast_arrays(head, best, tail)))
             yield [
                 Candidate(names.relations[relation], probability, because)

@@ -68,7 +68,7 @@ def train(
         report=tell,
     )
     if as_json:
-        print_json(card.model_dump(exclude={"calibration", "files"}))
+        print_json(card.model_dump(exclude={"calibration", "unseen_calibration", "files"}))
     else:
         print_result(f"{out}: {card.method} {card.version}, abstains below {card.threshold:g}")
         print_result(f"on validation facts: {_figures(card.metrics)}")
@@ -122,12 +122,12 @@ def predict(
 
 def _accepted_facts() -> "Dataset":
     from kitter.home import Home
-    from kitter.links.datasets import Dataset, types_by_role
+    from kitter.links.datasets import Dataset
     from kitter.settings import read_settings
-    from kitter_cli.recipe_store import accepted_facts
+    from kitter_cli.recipe_store import accepted_facts, accepted_types
 
-    facts = accepted_facts(Home(read_settings().home))
-    return Dataset(facts, types=types_by_role(facts))
+    home = Home(read_settings().home)
+    return Dataset(accepted_facts(home), types={entity: [kind] for entity, kind in accepted_types(home).items()})
 
 
 def _warn_of_test_leaks(dataset: "Dataset", path: Path) -> None:

@@ -10,11 +10,13 @@ from kitter.links.arrays import Flags, Floats, Ints, best_columns, log_softmax
 from kitter.links.card import AnswerScale, Calibration, JudgmentScale
 from kitter.links.metrics import false_twins, judgment_metrics, mean_ranks, rank_metrics
 from kitter.links.ranker import Ranker, every_link
+from kitter.links.scorers import Scorer
 from kitter.links.training.problem import Problem
 from kitter.links.training.trainer import Run
 
 MOST_FACTS = 3000
 ANSWERS_PER_QUERY = 3
+OWN_WEIGHTS_SPREAD = 0.5
 WANTED_PRECISION = 0.9
 LOWEST_THRESHOLD = 0.6
 """Above a half, so that a tie between two answers never passes."""
@@ -29,10 +31,10 @@ class Asked(NamedTuple):
 
 
 def calibrate(
-    problem: Problem, ranker: Ranker, negatives: Ints, run: Run
+    problem: Problem, scorer: Scorer, negatives: Ints, run: Run
 ) -> tuple[Calibration, float, dict[str, float]]:
     """Return the calibration, the threshold, and the validation figures."""
-    valid = problem.valid[:MOST_FACTS]
+    ranker, valid = problem.ranker(scorer), problem.valid[:MOST_FACTS]
 
     def ask_tails(facts: Ints) -> Asked:
         heads, relations, tails = ranker.graph.both_ways(facts).T
@@ -108,11 +110,18 @@ def _fit_judgments(ranker: Ranker, true: Ints, false: Ints, run: Run) -> tuple[J
     signs, possible = (np.concatenate(parts) for parts in zip(*found, strict=True))
     relations, labels = facts[: len(signs), 1], order[: len(signs)] < len(true)
     centre, spread = signs.mean(axis=0), signs.std(axis=0) + 1e-3
-    by_relation = sparse.eye_array(ranker.graph.relation_count, format="csr")[relations]
-    terms = sparse.hstack([(signs - centre) / spread, np.ones((len(signs), 1)), by_relation], format="csr")
-    fitted = _logistic(terms[possible], labels[possible], np.zeros(terms.shape[1]), 1.0, -np.inf)
-    weights, (bias, *offsets) = fitted[: len(centre)] / spread, fitted[len(centre) :]
-    scale = JudgmentScale(weights=weights.tolist(), offsets=(np.array(offsets) + bias - weights @ centre).tolist())
+    shared = np.column_stack([(signs - centre) / spread, np.ones(len(signs))])
+    # A relation has weights of its own on top of the shared ones, which it leaves only for good reason.
+    count, width = ranker.graph.relation_count, shared.shape[1]
+    columns = relations[:, None] * width + np.arange(width)
+    own = sparse.csr_array(
+        (shared.ravel(), columns.ravel(), width * np.arange(len(signs) + 1)), (len(signs), count * width)
+    )
+    terms = sparse.hstack([shared, OWN_WEIGHTS_SPREAD * own], format="csr")
+    fitted = _logistic(terms[possible], labels[possible], np.zeros(terms.shape[1]), 1.0, -np.inf).reshape(-1, width)
+    fitted = fitted[0] + OWN_WEIGHTS_SPREAD * fitted[1:]
+    weights = fitted[:, :-1] / spread
+    scale = JudgmentScale(weights=weights.round(6).tolist(), offsets=(fitted[:, -1] - weights @ centre).tolist())
     return scale, judgment_metrics((scale.probabilities(signs, relations) >= 0.5) & possible, labels)["f1"]
 
 

@@ -5,6 +5,8 @@ from torch import Tensor, nn
 
 KAN_DROPOUT = 0.2
 KAN_TERMS = 5
+KAN_PACE = 0.1
+"""Thousands of coefficients add up to each output, so they must move more slowly than the vectors."""
 KAN_PASSES_FOR_RELATIONS = 256
 
 
@@ -85,24 +87,25 @@ class RotatE(Distance):
 
 
 class FourierKan(Decoder):
-    """A layer whose every edge is a short Fourier series plus a SiLU, over head, relation and their product."""
+    """A layer whose every edge is a short Fourier series plus a SiLU, over the head and its product with the relation.
+
+    It starts as DistMult, since the only terms with a weight are the sines of that product.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.dropout = nn.Dropout(KAN_DROPOUT)
-        self.edges = nn.Linear(3 * width * KAN_TERMS, width)
+        self.coefficients = nn.Parameter(torch.eye(2 * width * KAN_TERMS, width) / KAN_PACE)
 
     def query(self, heads: Tensor, relations: Tensor) -> Tensor:
-        inputs = self.dropout(torch.cat([heads, relations, heads * relations], dim=-1))
+        inputs = self.dropout(torch.cat([heads * relations, heads], dim=-1))
         sine, cosine = inputs.sin(), inputs.cos()
-        # The second frequency follows from the first. It is halved, so that no wave is steeper than another.
-        terms = [nn.functional.silu(inputs), sine, cosine, sine * cosine, 0.5 - sine * sine]
-        queries: Tensor = self.edges(torch.cat(terms, dim=-1))
-        return queries
+        # Two frequencies, of which the second follows from the first. Each term is shifted to be 0 at 0.
+        terms = [sine, cosine - 1, sine * cosine, sine * sine, nn.functional.silu(inputs)]
+        return torch.cat(terms, dim=-1) @ self.coefficients * KAN_PACE
 
     def relation_scores(self, heads: Tensor, relations: Tensor, tails: Tensor) -> Tensor:
-        heads, relations = heads[:, None] + 0 * relations, relations + 0 * heads[:, None]
-        return (self.query(heads, relations) * tails[:, None]).sum(dim=2)
+        return (self.query(heads[:, None] + 0 * relations, relations) * tails[:, None]).sum(dim=2)
 
     def pairs_per_step(self, relation_count: int) -> int | None:
         return max(KAN_PASSES_FOR_RELATIONS // relation_count, 1)

@@ -1,7 +1,7 @@
 """Train any encoder, decoder and loss, and freeze the result into tables and a decoder."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,13 +9,17 @@ import torch
 from torch import Tensor, nn
 
 from kitter.links.arrays import Flags, Ints
+from kitter.links.graph import Graph
 from kitter.links.scorers import EmbeddingScorer
 from kitter.links.training.decoders import Decoder
 from kitter.links.training.encoders import Encoder
 from kitter.links.training.export import as_network, module_to_onnx
-from kitter.links.training.methods import Method
+from kitter.links.training.methods import Method, sparseness
 from kitter.links.training.problem import Problem
 from kitter.links.training.trainer import Run, Task, fit
+
+HEAD_HANDICAP = -10.0
+"""A vector is nearest to itself, so a head would answer its own query, also where the facts say that none does."""
 
 
 class Embedding(nn.Module):
@@ -27,23 +31,24 @@ class Embedding(nn.Module):
 class FrozenEmbedding(nn.Module):
     """What serving needs. One call answers tail queries and relation queries; either kind may be absent."""
 
-    def __init__(self, embedding: Embedding, entity_count: int) -> None:
+    def __init__(self, embedding: Embedding, graph: Graph) -> None:
         super().__init__()
         with torch.no_grad():
-            entities, relations, _ = embedding.encoder(np.arange(entity_count), np.zeros((0, 3), np.int64))
+            entities, relations, _ = embedding.encoder(np.arange(graph.entity_count), graph.facts[:0])
         self.entities, self.relations = nn.Parameter(entities), nn.Parameter(relations.clone())
         self.squares = nn.Parameter(entities.square().sum(dim=1))
         self.decoder = copy.deepcopy(embedding.decoder)
+        self.head_handicaps = nn.Parameter(entities.new_tensor(HEAD_HANDICAP * graph.irreflexive))
 
     def forward(
         self, heads: Tensor, relations: Tensor, pair_heads: Tensor, pair_tails: Tensor
     ) -> tuple[Tensor, Tensor]:
         queries = self.decoder.query(self.entities[heads], self.relations[relations])
+        scores = self.decoder.compare(queries, self.entities, self.squares)
+        own = scores.gather(1, heads[:, None]) + self.head_handicaps[relations][:, None]
+        scores = scores.scatter(1, heads[:, None], own)
         stated = self.relations[: len(self.relations) // 2]
-        return (
-            self.decoder.compare(queries, self.entities, self.squares),
-            self.decoder.relation_scores(self.entities[pair_heads], stated, self.entities[pair_tails]),
-        )
+        return scores, self.decoder.relation_scores(self.entities[pair_heads], stated, self.entities[pair_tails])
 
     def scorer(self) -> EmbeddingScorer:
         return EmbeddingScorer(as_network(self), len(self.entities))
@@ -61,17 +66,18 @@ def train_embedding(problem: Problem, method: Method, run: Run) -> tuple[FrozenE
     torch.manual_seed(run.seed)
     network = Embedding(method.encoder(graph, method.width), method.decoder(method.width)).to(device)
     optimizer = method.optimizer(network.parameters(), lr=method.learning_rate, fused=device.type == "cpu")
+    method = replace(method, dura_weight=method.dura_weight * sparseness(graph))
     batches = _Batches(problem, method, run.seed)
     task = Task(
         "embedding",
         network,
         optimizer,
         lambda step, generator: _loss(network, method, batches.batch(step, generator), device),
-        lambda average: problem.validation_score(FrozenEmbedding(average, graph.entity_count).scorer()),
+        lambda average: problem.validation_score(FrozenEmbedding(average, graph).scorer()),
         first_check=100,
     )
     best, steps = fit(task, run)
-    return FrozenEmbedding(best, graph.entity_count), steps
+    return FrozenEmbedding(best, graph), steps
 
 
 @dataclass(frozen=True)
@@ -110,6 +116,7 @@ class _Batches:
         if method.loss.spares_known_facts:
             known = graph.steps[relations * graph.entity_count + heads][:, entities].astype(bool).toarray()
             barred = known if barred is None else known | barred
+            barred[np.arange(len(edges)), edges[:, 0]] |= graph.irreflexive[relations]
             barred[np.arange(len(edges)), edges[:, 2]] = False
         return _Batch(facts, entities, edges, log_chances if method.loss.corrects_sampling else None, barred)
 
@@ -122,7 +129,8 @@ def _loss(network: Embedding, method: Method, batch: _Batch, device: torch.devic
     entities, relation_table, penalty = network.encoder(batch.entities, batch.facts)
     head_rows, relation_rows, answers = tensor(batch.edges).T
     heads, relations = entities.index_select(0, head_rows), relation_table.index_select(0, relation_rows)
-    scores = decoder.compare(decoder.query(heads, relations), entities, entities.square().sum(dim=1))
+    queries = decoder.query(heads, relations)
+    scores = decoder.compare(queries, entities, entities.square().sum(dim=1))
     if batch.log_chances is not None:
         scores = scores - tensor(batch.log_chances)
     if batch.barred is not None:
@@ -135,7 +143,10 @@ def _loss(network: Embedding, method: Method, batch: _Batch, device: torch.devic
     by_relation = decoder.relation_scores(starts, stated, ends)
     loss = loss + method.relation_weight * nn.functional.cross_entropy(by_relation, relation_rows[::2][pairs])
 
-    if method.n3_weight:  # Every tail of the batch is also one of its heads.
+    # Every tail of the batch is also one of its heads.
+    if method.dura_weight:
+        loss = loss + method.dura_weight * (queries.square() + heads.square()).sum(dim=1).mean()
+    if method.n3_weight:
         of_heads, of_relations = (decoder.magnitudes(vectors) + 1e-12 for vectors in (heads, relation_table))
         cubes = 2 * (of_heads * of_heads.sqrt()).sum(dim=1)
         cubes = cubes + (of_relations * of_relations.sqrt()).sum(dim=1).index_select(0, relation_rows)

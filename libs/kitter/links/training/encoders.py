@@ -11,6 +11,7 @@ from kitter.links.arrays import Ints
 from kitter.links.graph import Graph
 
 ARGAT_DROPOUT = 0.1
+ARGAT_IMPULSE = 0.5
 
 
 class Encoded(NamedTuple):
@@ -77,6 +78,8 @@ class Argat(nn.Module):
     def __init__(self, graph: Graph, width: int) -> None:
         super().__init__()
         self.table = Table(graph, width, scale=0.1)
+        # Correlation with an impulse changes nothing, so the layer starts as a plain mean of the neighbours.
+        self.table.relations.data.mul_(0.2)[:, 0] = ARGAT_IMPULSE
         self.attention = nn.Parameter(torch.randn(width, 3) * 0.1)
 
     def forward(self, edges: Neighbourhoods, entities: Tensor) -> Tensor:
@@ -91,7 +94,7 @@ class Argat(nn.Module):
         filters = _as_real(torch.fft.rfft(relations).conj_physical()).index_select(0, edges.relations)
         messages = _as_real(_as_complex(means) * _as_complex(filters))
         summed = messages.new_zeros(len(own), messages.shape[1]).index_add(0, edges.centres, messages)
-        heard = torch.fft.irfft(_as_complex(summed).conj_physical(), entities.shape[1], norm="ortho")
+        heard = torch.fft.irfft(_as_complex(summed), entities.shape[1], norm="ortho")
         return torch.tanh(own + functional.dropout(heard, ARGAT_DROPOUT, self.training))
 
 
@@ -103,6 +106,7 @@ class ArgatEncoder(Encoder):
         self.graph = graph
         self.semantic = Argat(graph, width)
         self.next_relations = nn.Linear(width, width, bias=False)
+        self.next_relations.weight.data[:, 0] = 1 / ARGAT_IMPULSE
         self.structural = Argat(graph, width) if mutual_information else None
         self.discriminator = nn.Linear(width, width, bias=False) if mutual_information else None
 

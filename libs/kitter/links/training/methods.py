@@ -19,6 +19,8 @@ class Method:
     optimizer: type[torch.optim.Adam | torch.optim.Adagrad] = torch.optim.Adam
     n3_weight: float = 0.0
     """Of the cubed magnitudes of each fact's vectors."""
+    dura_weight: float = 0.0
+    """Of the squared lengths of each query and its answer, which a decoder with weights of its own cannot evade."""
     relation_weight: float = 0.25
     """Of relation completion, beside entity completion."""
     facts_per_step: int = 256
@@ -36,8 +38,23 @@ def _argat(*, mutual_information: bool, kan: bool) -> Method:
         lambda graph, width: encoders.ArgatEncoder(graph, width, mutual_information=mutual_information),
         decoders.FourierKan if kan else lambda _: decoders.DistMult(),
         losses.FILTERED_SOFTMAX,
-        learning_rate=0.003,
+        learning_rate=0.006,
+        dura_weight=0.12,
         steps_per_epoch=100,
+        facts_per_step=128,
+    )
+
+
+def _self_adversarial(decoder: decoders.Decoder, n3_weight: float = 0.0) -> Method:
+    return Method(
+        _table(0.1),
+        lambda _: decoder,
+        losses.SELF_ADVERSARIAL,
+        learning_rate=0.02,
+        width=100,
+        n3_weight=n3_weight,
+        facts_per_step=128,
+        uniform_rivals=256,
     )
 
 
@@ -46,19 +63,25 @@ METHODS = {
     "argat-mi": _argat(mutual_information=True, kan=False),
     "argat-kan": _argat(mutual_information=False, kan=True),
     "argat-mi-kan": _argat(mutual_information=True, kan=True),
-    "rotate": Method(_table(0.1), lambda _: decoders.RotatE(margin=6), losses.SELF_ADVERSARIAL, 0.01),
-    "distmult": Method(_table(0.1), lambda _: decoders.DistMult(), losses.SELF_ADVERSARIAL, 0.01, n3_weight=0.005),
-    "complex": Method(_table(0.1), lambda _: decoders.ComplEx(), losses.SELF_ADVERSARIAL, 0.01, n3_weight=0.005),
-    "transe": Method(_table(0.1), lambda _: decoders.TransE(margin=6), losses.SELF_ADVERSARIAL, 0.01),
+    "rotate": _self_adversarial(decoders.RotatE(margin=3)),
+    "distmult": _self_adversarial(decoders.DistMult(), n3_weight=0.02),
+    "complex": _self_adversarial(decoders.ComplEx(), n3_weight=0.02),
+    "transe": _self_adversarial(decoders.TransE(margin=3)),
     "hgcn-transe": Method(
         encoders.RelationalGcn,
-        lambda _: decoders.TransE(margin=6),
+        lambda _: decoders.TransE(margin=3),
         losses.SMOOTHED_CROSS_ENTROPY,
-        learning_rate=0.003,
-        width=100,
+        learning_rate=0.01,
+        width=64,
         steps_per_epoch=30,
+        uniform_rivals=256,
     ),
 }
+
+
+def sparseness(graph: Graph) -> float:
+    """A factor for penalties: the fewer facts an entity has, the sooner its vector learns them by heart."""
+    return min(max(3 * graph.entity_count / len(graph.facts), 0.1), 1)
 
 
 def complex_n3(graph: Graph) -> Method:
@@ -68,7 +91,7 @@ def complex_n3(graph: Graph) -> Method:
         lambda _: decoders.ComplEx(),
         losses.SOFTMAX,
         learning_rate=0.1,
-        width=min(512, 2 * graph.entity_count),
+        width=min(256, 2 * graph.entity_count),
         optimizer=torch.optim.Adagrad,
-        n3_weight=0.05,
+        n3_weight=0.1 * sparseness(graph),
     )

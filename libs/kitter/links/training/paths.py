@@ -24,7 +24,9 @@ from kitter.links.training.trainer import Run, Task, fit
 
 WIDTH = 32
 STEPS_PER_NEW_BATCH = 2
-DROPPED_RULES = 0.2
+MOST_RULES_DROPPED = 0.5
+MOST_DECAY = 2.0
+FACTS_OF_A_SMALL_GRAPH = 10_000
 BATCHES_KEPT = 128
 BATCHES_FOR_PRECISION = 48
 
@@ -32,8 +34,9 @@ BATCHES_FOR_PRECISION = 48
 class PairNetwork(nn.Module):
     """Scores one candidate link from the sum of its rules' vectors and the codes of its ends."""
 
-    def __init__(self, relation_count: int) -> None:
+    def __init__(self, relation_count: int, dropped: float) -> None:
         super().__init__()
+        self.dropout = nn.Dropout(dropped)
         self.by_relation = nn.Parameter(torch.zeros(2 * relation_count, 3 * WIDTH))
         self.numbers = nn.Linear(PAIR_NUMBERS, WIDTH)
         self.hidden = nn.Sequential(nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
@@ -42,7 +45,9 @@ class PairNetwork(nn.Module):
     def forward(self, relations: Tensor, rules: Tensor, heads: Tensor, tails: Tensor, numbers: Tensor) -> Tensor:
         bias, head_gate, tail_gate = (table.index_select(0, relations) for table in self.by_relation.chunk(3, dim=1))
         reached = numbers[:, :1]
+        rules = rules / (0.5 + rules.abs()).sqrt()  # Rules that agree are seldom independent, so their sum is damped.
         summed = rules + bias + self.numbers(numbers) + heads * head_gate * reached + tails * tail_gate
+        summed = self.dropout(summed)
         scores: Tensor = self.hidden(summed) + self.direct(summed)
         return scores[:, 0]
 
@@ -50,21 +55,22 @@ class PairNetwork(nn.Module):
 class PathNetwork(nn.Module):
     """A rule's vector is its own plus that of its shape, so a rare relation profits from what common ones teach."""
 
-    def __init__(self, rules: Rules, relation_count: int) -> None:
+    def __init__(self, rules: Rules, relation_count: int, dropped: float) -> None:
         super().__init__()
+        self.dropped = dropped
         self.shape_of_rule = torch.from_numpy(_shapes(rules, relation_count))
         self.rules = nn.Parameter(torch.zeros(VIEWS_OF_A_CHANCE, len(rules), WIDTH))
         self.shapes = nn.Parameter(torch.zeros(VIEWS_OF_A_CHANCE, int(self.shape_of_rule.max()) + 1, WIDTH))
         self.profiles = nn.Parameter(torch.randn(4 * relation_count, WIDTH) * 0.1)
         self.relations = nn.Parameter(torch.zeros(14 * relation_count, relation_count))
-        self.pairs = PairNetwork(relation_count)
+        self.pairs = PairNetwork(relation_count, dropped / 3)
 
     def loss(self, examples: Examples, generator: np.random.Generator) -> Tensor:
         queries, relations, heads, tails = map(
             torch.from_numpy, (examples.queries, examples.relations, examples.heads, examples.tails)
         )
         codes = _times(examples.profiles, self.profiles)
-        kept = (generator.random(examples.by_rule.shape[1]) > DROPPED_RULES) / np.float32(1 - DROPPED_RULES)
+        kept = (generator.random(examples.by_rule.shape[1]) > self.dropped) / np.float32(1 - self.dropped)
         by_rule = examples.by_rule.copy()
         by_rule.data *= kept[by_rule.col]
         scores = self.pairs(
@@ -123,11 +129,14 @@ def train_paths(problem: Problem, run: Run) -> TrainedPaths:
     rules = mine_rules(graph, search_for(graph), np.random.default_rng(run.seed))
     run.report(f"paths: {len(rules):,} rules")
     maker = ExampleMaker(graph, rules, run.seed)
+    # The fewer the facts, the sooner the rules learn them by heart.
+    dropped = MOST_RULES_DROPPED * min((FACTS_OF_A_SMALL_GRAPH / len(graph.facts)) ** 0.5, 1)
+    decay = min(FACTS_OF_A_SMALL_GRAPH / len(graph.facts), MOST_DECAY)
     torch.manual_seed(run.seed)
-    network = PathNetwork(rules, graph.relation_count)
+    network = PathNetwork(rules, graph.relation_count, dropped)
     optimizer = torch.optim.AdamW(
         [
-            {"params": [network.rules], "lr": 0.005, "weight_decay": 0.1, "eps": 1e-4},
+            {"params": [network.rules], "lr": 0.005, "weight_decay": decay, "eps": 1e-4},
             {"params": list(network.parameters())[1:]},
         ],
         lr=0.005,
@@ -154,7 +163,7 @@ def train_paths(problem: Problem, run: Run) -> TrainedPaths:
                 number = newest - int(generator.integers(min(newest + 1, BATCHES_KEPT))) * (repeat > 0)
                 return network.loss(order(number).result(), generator)
 
-            best, steps = fit(Task("paths", network, optimizer, loss, validate, first_check=100), run)
+            best, steps = fit(Task("paths", network, optimizer, loss, validate, first_check=200), run)
             newest = steps // STEPS_PER_NEW_BATCH
             recent = range(max(newest - BATCHES_FOR_PRECISION, 0), newest + 1)
             precisions = _precisions(rules, [order(number).result() for number in recent])

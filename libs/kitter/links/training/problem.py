@@ -28,6 +28,6 @@ class Problem:
         return Ranker(scorer, self.types, self.graph)
 
     def validation_score(self, scorer: Scorer) -> float:
-        """One over the geometric mean rank. Test facts cannot be filtered here, and it minds them less than MRR."""
+        """The mean of one over the rank's root, which minds less than MRR that test facts cannot be filtered here."""
         edges = self.graph.both_ways(self.valid[:FACTS_PER_CHECK])
-        return float(np.exp(-np.log(entity_ranks(self.ranker(scorer), edges, self.truth)).mean()))
+        return float(np.mean(entity_ranks(self.ranker(scorer), edges, self.truth) ** -0.5))

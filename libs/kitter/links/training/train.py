@@ -69,12 +69,17 @@ def train(
     files = folder.pack(vocabulary, known, problem.types, trained.rules, trained.networks)
 
     report("calibrating")
-    served = problem.ranker(folder.unpack(files, threads=2)[1].scorer)
-    negatives = [fact for fact in dataset.valid_negatives if {fact[0], fact[2]} <= vocabulary.entity_ids.keys()]
-    calibration, threshold, metrics = calibrate(problem, served, vocabulary.encode(negatives), run)
+    served = folder.unpack(files, threads=2)[1].scorer
+    named = vocabulary.entity_ids.keys()
+    negatives = vocabulary.encode(fact for fact in dataset.valid_negatives if {fact[0], fact[2]} <= named)
+    unseen_calibration, unseen_threshold = None, 0.0
+    if isinstance(served, BlendedScorer):
+        unseen_calibration, unseen_threshold, _ = calibrate(problem, served.paths, negatives, run.share(0.35))
+    calibration, threshold, metrics = calibrate(problem, served, negatives, run)
+    threshold = max(threshold, unseen_threshold)
     checksums = models.checksums(files)
     card = Card(
-        version=hashlib.sha256(repr((checksums, calibration, threshold)).encode()).hexdigest()[:12],
+        version=hashlib.sha256(repr((checksums, calibration, unseen_calibration, threshold)).encode()).hexdigest()[:12],
         method=method,
         seed=seed,
         steps=trained.steps,
@@ -82,6 +87,7 @@ def train(
         metrics=metrics,
         threshold=threshold,
         calibration=calibration,
+        unseen_calibration=unseen_calibration,
         files=checksums,
     )
     models.write_model(Path(out), card, files)
@@ -126,7 +132,7 @@ def train_networks(problem: Problem, method: str, run: Run) -> Trained:
     if method == "paths":
         return Trained(paths.scorer(), paths.rules, paths.to_onnx(), {"paths": paths.steps})
     embedding, steps = train_embedding(problem, complex_n3(problem.graph), run.share(0.65))
-    blend = train_blend(problem, paths.scorer(), embedding.scorer(), replace(run.share(0.55), checkpoints=None))
+    blend = train_blend(problem, paths.scorer(), embedding.scorer(), replace(run.share(0.5), checkpoints=None))
     networks = paths.to_onnx() | embedding.to_onnx() | blend.to_onnx()
     scorer = BlendedScorer(paths.scorer(), embedding.scorer(), as_network(blend))
     return Trained(scorer, paths.rules, networks, {"paths": paths.steps, "embedding": steps})
