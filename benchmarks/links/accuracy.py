@@ -16,7 +16,7 @@ from kitter.links.evaluation import evaluate
 from kitter.links.metrics import entity_ranks
 from kitter.links.predictor import Predictor, Query
 
-PAPER_STEPS = 500
+PAPER_STEPS = 400
 FACTS_ASKED = 2000
 SURE = 0.9
 MOST_ENTITIES_FOR_JUDGMENT = 10_000

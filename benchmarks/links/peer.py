@@ -1,5 +1,6 @@
-"""Race PyKEEN, which only these rows need: `pip install pykeen`."""
+"""Race PyKEEN, which the `benchmarks` extra installs."""
 
+import random
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,25 +15,29 @@ from kitter.links.graph import Fact
 from kitter.links.predictor import Predictor
 
 EPOCHS_GROW_BY = 1.3
-STEPS_TRIED = (10, 20, 40, 80, 160, 320, 640, 1280)
-PEER_TEST_FACTS = 2000
+RACERS = ("auto", "complex")
+STEPS_TRIED = (10, 30, 100, 300, 1000)
+HELD_BACK = 50
+PEER_TEST_FACTS = 1000
 
 
 def race(graph: Path, minutes: float) -> dict[str, float]:
     """Seconds of training until each has PyKEEN's best validation MRR.
 
-    PyKEEN's time leaves its evaluations out. kitter's is all of `train`, which is not shown the validation facts.
+    PyKEEN's time leaves its evaluations out. kitter's is all of `train`, which validates and calibrates on a few
+    training facts and is not shown the validation facts.
     """
     import torch
     from pykeen.models import DistMult
     from pykeen.training import LCWATrainingLoop
 
-    from kitter.links.training.train import train
-
     dataset, test = Dataset.read(graph), read_facts(graph / "test.tsv")
     factory, (valid_ids, test_ids) = _factory([*dataset.train], [*dataset.valid], test)
     model = DistMult(triples_factory=factory, random_seed=0, loss="crossentropy", **_PLAIN_DISTMULT)
-    loop = LCWATrainingLoop(model=model, triples_factory=factory, optimizer=torch.optim.Adam(model.parameters(), 0.01))
+    optimizer = torch.optim.Adam(model.parameters(), 0.01)
+    loop = LCWATrainingLoop(
+        model=model, triples_factory=factory, optimizer=optimizer, automatic_memory_optimization=False
+    )
     epochs, spent_s, best = 0, 0.0, (0.0, 0.0)
     while spent_s < 60 * minutes and spent_s < 2 * best[1] + 10:
         started_s, resumed = time.monotonic(), epochs > 0
@@ -40,18 +45,30 @@ def race(graph: Path, minutes: float) -> dict[str, float]:
         loop.train(factory, epochs, batch_size=256, label_smoothing=0.1, continue_training=resumed, use_tqdm=False)
         spent_s += time.monotonic() - started_s
         best = max(best, (_peer_mrr(model, valid_ids, [factory.mapped_triples, test_ids]), spent_s))
+    figures = {"peer_mrr": best[0], "peer_s": best[1]}
+    for method in RACERS:
+        figures[f"{method}_mrr"], figures[f"{method}_s"] = _reach(graph, method, *best)
+    return figures
 
+
+def _reach(graph: Path, method: str, wanted_mrr: float, within_s: float) -> tuple[float, float]:
+    """The validation MRR and the seconds of the shortest run that is as good, or of the first that is too slow."""
+    from kitter.links.training.train import train
+
+    dataset = Dataset.read(graph)
+    facts = random.Random(0).sample(dataset.train, len(dataset.train))
+    dataset = Dataset(facts[HELD_BACK:], facts[:HELD_BACK], types=dataset.types)
     with TemporaryDirectory() as name:
         folder = Path(name)
         for split, source in (("train", "train"), ("test", "valid"), ("valid", "test")):
             (folder / f"{split}.tsv").symlink_to((graph / f"{source}.tsv").resolve())
         for steps in STEPS_TRIED:
             started_s = time.monotonic()
-            train(Dataset(dataset.train, types=dataset.types), folder / "model", steps=steps)
-            own_s, mrr = time.monotonic() - started_s, evaluate(Predictor.load(folder / "model"), folder)["mrr"]
-            if mrr >= best[0]:
+            train(dataset, folder / "model", method=method, steps=steps)
+            seconds, mrr = time.monotonic() - started_s, evaluate(Predictor.load(folder / "model"), folder)["mrr"]
+            if mrr >= wanted_mrr or seconds > within_s / 2:
                 break
-    return {"peer_mrr": best[0], "peer_s": best[1], "mrr": mrr, "seconds": own_s, "steps": steps}
+    return mrr, seconds
 
 
 def evaluation(graph: Path, folder: Path) -> dict[str, float]:

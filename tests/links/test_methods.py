@@ -12,6 +12,7 @@ from kitter.links.evaluation import evaluate
 from kitter.links.graph import Graph
 from kitter.links.predictor import Predictor
 from kitter.links.training import decoders, encoders, losses
+from kitter.links.training.embedding import Embedding, FrozenEmbedding
 from kitter.links.training.methods import METHODS
 from kitter.links.training.train import METHOD_NAMES, pose, train, train_networks
 from kitter.links.training.trainer import Run
@@ -64,6 +65,15 @@ def test_an_encoder_does_not_see_the_facts_that_it_is_asked():
 def test_an_entity_is_encoded_alike_alone_and_among_all(method):
     encoder = METHODS[method].encoder(GRAPH, 6).eval()
     torch.testing.assert_close(encoder(np.array([3]), NOTHING).entities, encoder(np.arange(5), NOTHING).entities[3:4])
+
+
+def test_a_head_is_its_own_answer_only_under_a_relation_with_such_facts():
+    graph = Graph(np.array([(0, 0, 1), (2, 1, 2)]), 3, 2)
+    table = encoders.Table(graph, 4, scale=0.1)
+    table.relations.data.zero_()
+    scorer = FrozenEmbedding(Embedding(table, decoders.TransE(3)), graph).scorer()
+    scores = scorer.seen_tails(np.array([1, 1]), np.array([0, 1]))
+    assert (scores[0].argmin(), scores[1].argmax()) == (1, 1)
 
 
 @pytest.mark.parametrize("loss", [losses.SOFTMAX, losses.SELF_ADVERSARIAL, losses.SMOOTHED_CROSS_ENTROPY])

@@ -6,6 +6,7 @@ import random
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -38,6 +39,21 @@ def test_it_answers_for_steps_that_training_never_saw_with_a_chain_of_facts(auto
         assert part in best.because[-1]
     with pytest.raises(NotFound):
         auto.rank([Query("pump/step0", "picks", None)])
+
+
+def test_new_entities_have_a_calibration_of_their_own(auto, facts_of, plant):
+    *facts, new = facts_of("pump")
+    old = read_facts(plant / "test.tsv")[0]
+
+    def probabilities(card):
+        predictor = replace(auto, card=card).given(facts)
+        ranked = predictor.rank([Query(head, relation, None) for head, relation, _ in (old, new)], top=1)
+        return np.array(
+            [[best.probability for (best,) in ranked], [each.probability for each in predictor.judge([old, new])]]
+        )
+
+    own, shared = probabilities(auto.card), probabilities(auto.card.model_copy(update={"unseen_calibration": None}))
+    assert (own != shared).tolist() == [[False, True], [False, True]]
 
 
 def test_it_abstains_where_the_facts_leave_two_answers(auto):

@@ -10,7 +10,7 @@ Flags = NDArray[np.bool_]
 LOWEST_LOG_PROBABILITY = -30.0
 
 
-def spans(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+def spans(starts: Ints, counts: NDArray[np.signedinteger]) -> tuple[Ints, Ints]:
     """Lay the ranges `[start, start + count)` end to end. Return each item's range, and the item."""
     owners = np.repeat(np.arange(len(counts)), counts)
     return owners, np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]
@@ -26,7 +26,8 @@ def log_softmax(scores: Floats) -> Floats:
     """Normalise each row. A score of minus infinity rules an answer out, and a row may hold nothing else."""
     shifted = scores - scores.max(axis=1, keepdims=True, initial=-1e30)
     shifted -= np.log(np.maximum(np.exp(shifted).sum(axis=1, keepdims=True), 1))
-    return np.maximum(shifted, LOWEST_LOG_PROBABILITY, out=shifted)
+    floored: Floats = np.maximum(shifted, LOWEST_LOG_PROBABILITY, out=shifted)
+    return floored
 
 
 def best_columns(scores: Floats, count: int) -> Ints:

@@ -79,9 +79,8 @@ class Predictor:
             self.vocabulary.relation(query.relation)
         for name in query.candidates:
             self.vocabulary.relation(name) if query.relation is None else self.vocabulary.entity(name)
-        for name in (query.head, query.tail):
-            number = -1 if name is None else self.vocabulary.entity(name)
-            if isinstance(self.ranker.scorer, EmbeddingScorer) and number >= self.seen:
+        for name in (end for end in (query.head, query.tail) if end is not None):
+            if self.vocabulary.entity(name) >= self.seen and isinstance(self.ranker.scorer, EmbeddingScorer):
                 raise BadInput(f"{self.card.method} cannot answer for {name!r}, which training never saw; auto can")
 
     def rank(self, queries: Sequence[Query], top: int = DEFAULT_TOP) -> list[list[Candidate]]:

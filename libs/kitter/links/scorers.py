@@ -144,4 +144,4 @@ class BlendedScorer:
 
     def relations(self, graph: Graph, heads: Ints, tails: Ints) -> Floats:
         opinions = [log_softmax(member.relations(graph, heads, tails)) for member in (self.paths, self.embedding)]
-        return np.logaddexp(*opinions) if np.maximum(heads, tails).max() < self.embedding.seen else opinions[0]
+        return np.where(np.maximum(heads, tails)[:, None] < self.embedding.seen, np.logaddexp(*opinions), opinions[0])

@@ -20,7 +20,7 @@ class TypeRules:
         self.memberships, self.rules = memberships, rules
         entity_count, self._type_count = (memberships.max(axis=0, initial=0) + 1).tolist()
         self._untyped = entity_count
-        self._members = _table(*memberships.T, (entity_count + 1, self._type_count))
+        self._members = _table(memberships, (entity_count + 1, self._type_count))
         self._is_untyped = np.diff(self._members.indptr) == 0
         self._by_type = Graph(rules, self._type_count, relation_count)
         self._allowed: dict[tuple[int, bytes], Flags] = {}
@@ -31,7 +31,7 @@ class TypeRules:
         numbers = {name: number for number, name in enumerate(sorted({t for ts in types.values() for t in ts}))}
         rows = sorted((entity, numbers[t]) for entity, name in enumerate(entities) for t in types.get(name, ()))
         memberships = np.array(rows, dtype=np.int64).reshape(-1, 2)
-        members = _table(*memberships.T, (graph.entity_count, max(len(numbers), 1)))
+        members = _table(memberships, (graph.entity_count, max(len(numbers), 1)))
         found = []
         for relation in range(graph.relation_count):
             heads, _, tails = graph.facts[graph.facts[:, 1] == relation].T
@@ -70,5 +70,5 @@ class TypeRules:
         return self._allowed[key]
 
 
-def _table(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(rows), np.int64), (rows, columns)), shape)
+def _table(cells: Ints, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(cells), np.int64), tuple(cells.T)), shape)

@@ -40,7 +40,8 @@ class Blend(nn.Module):
         )
         count = numbers.shape[0]
         hidden = (self.hidden.expand(count, -1, -1) @ numbers + query[:, :, None]).relu()
-        return (weights[:, None] @ numbers + self.output.expand(count, -1, -1) @ hidden)[:, 0]
+        scores: Tensor = weights[:, None] @ numbers + self.output.expand(count, -1, -1) @ hidden
+        return scores[:, 0]
 
     def to_onnx(self) -> dict[str, bytes]:
         examples = torch.zeros(2, dtype=torch.int64), torch.zeros(2, 4), torch.zeros(2, BLEND_NUMBERS, 3)

@@ -156,4 +156,4 @@ def _as_real(spectra: Tensor) -> Tensor:
 
 
 def _as_complex(pairs: Tensor) -> Tensor:
-    return torch.view_as_complex(pairs.unflatten(1, (-1, 2)))
+    return torch.view_as_complex(torch.unflatten(pairs, 1, (-1, 2)))

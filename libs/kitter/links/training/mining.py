@@ -49,10 +49,10 @@ def mine_rules(graph: Graph, search: Search, generator: np.random.Generator) -> 
             for codes, worths in _paths(graph, links[start : start + FACTS_PER_BATCH], search, generator):
                 found.append((codes, worths * weight))
     codes, rule_of = np.unique(np.concatenate([codes for codes, _ in found]), return_inverse=True)
-    worths = np.bincount(rule_of, np.concatenate([worths for _, worths in found]))
+    totals = np.bincount(rule_of, np.concatenate([worths for _, worths in found]))
     repeated = np.bincount(rule_of) >= 2
     base = 2 * graph.relation_count + 1
-    codes, worths = codes[repeated], worths[repeated]
+    codes, totals = codes[repeated], totals[repeated]
     paths = []
     for relation in range(graph.relation_count):
         inverse = relation + graph.relation_count
@@ -60,7 +60,7 @@ def mine_rules(graph: Graph, search: Search, generator: np.random.Generator) -> 
         paths += [[relation, inverse], [inverse, relation], [relation, relation, inverse, relation]]
         paths += [[inverse, inverse, relation, inverse]]
         own = np.flatnonzero(codes % base == relation)
-        for code in codes[own[np.argsort(-worths[own], kind="stable")[: search.rules_per_relation]]].tolist():
+        for code in codes[own[np.argsort(-totals[own], kind="stable")[: search.rules_per_relation]]].tolist():
             hops = np.array(
                 [digit - 1 for place in range(search.hops) if (digit := code // base ** (place + 1) % base)]
             )
@@ -112,7 +112,7 @@ def _paths(graph: Graph, links: Ints, search: Search, generator: np.random.Gener
         codes, rule_of = np.unique(codes, return_inverse=True)
         pairs, pair_of = np.unique(rule_of * len(links) + link[kept], return_inverse=True)
         chances = np.bincount(pair_of, (outward.weights[out] * inward.weights[back])[kept])
-        yield codes[pairs // len(links)], np.sqrt(chances, dtype=np.float32) * WORTH_PER_HOP**length
+        yield codes[pairs // len(links)], (np.sqrt(chances) * WORTH_PER_HOP**length).astype(np.float32)
 
 
 def _extend(graph: Graph, walks: _Walks, per_link: int, generator: np.random.Generator) -> _Walks:

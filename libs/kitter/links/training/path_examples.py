@@ -93,7 +93,7 @@ class ExampleMaker:
         shares = 0.75 * pulls / np.bincount(queries, pulls)[queries] + 0.25 / np.bincount(queries)[queries]
         taken = np.minimum(REACHED_RIVALS * shares, 1)
         kept = generator.random(len(cells)) < taken
-        return cells[kept], 1 / taken[kept]
+        return cells[kept], (1 / taken[kept]).astype(np.float32)
 
     def _sample_any(self, fold: Graph, relations: Ints, generator: np.random.Generator) -> tuple[Ints, Floats]:
         """Draw half of the rivals from the tails of the relation's facts, and half by classes of degree.

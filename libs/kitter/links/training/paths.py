@@ -84,7 +84,8 @@ class PathNetwork(nn.Module):
         peaks = scores.detach()[:count].scatter_reduce(0, queries, scores.detach(), "amax")
         totals = torch.zeros(count).index_add(0, queries, (scores - peaks[queries]).exp())
         relation_loss = functional.cross_entropy(_times(examples.by_pair, self.relations), relations[:count:2])
-        return (totals.log() + peaks - scores[:count]).mean() + relation_loss
+        entity_loss: Tensor = (totals.log() + peaks - scores[:count]).mean()
+        return entity_loss + relation_loss
 
     def tables(self, precisions: Floats) -> PathTables:
         rules, profiles, relations = (t.detach().numpy() for t in (self._rule_vectors(), self.profiles, self.relations))
@@ -134,15 +135,11 @@ def train_paths(problem: Problem, run: Run) -> TrainedPaths:
     decay = min(FACTS_OF_A_SMALL_GRAPH / len(graph.facts), MOST_DECAY)
     torch.manual_seed(run.seed)
     network = PathNetwork(rules, graph.relation_count, dropped)
-    optimizer = torch.optim.AdamW(
-        [
-            {"params": [network.rules], "lr": 0.005, "weight_decay": decay, "eps": 1e-4},
-            {"params": list(network.parameters())[1:]},
-        ],
-        lr=0.005,
-        weight_decay=0.01,
-        fused=True,
-    )
+    groups: list[dict[str, Any]] = [
+        {"params": [network.rules], "weight_decay": decay, "eps": 1e-4},
+        {"params": [weights for weights in network.parameters() if weights is not network.rules]},
+    ]
+    optimizer = torch.optim.AdamW(groups, lr=0.005, weight_decay=0.01, fused=True)
 
     def validate(average: PathNetwork) -> float:
         tables = average.tables(np.zeros(len(rules), np.float32))
