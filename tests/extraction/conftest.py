@@ -68,7 +68,7 @@ def encoder(tmp_path_factory, make_sentences):
     PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json")).save_pretrained(folder)
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 4, "num_attention_heads": 2}
+    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
     RobertaModel(RobertaConfig(vocab_size=330, max_position_embeddings=50, **sizes)).save_pretrained(folder)
     return str(folder)
 

@@ -47,14 +47,6 @@ def test_the_pointer_sees_distances_and_not_places():
     assert not torch.allclose(logits, pointer(items, positions * 2, possible), atol=1e-3)
 
 
-def test_only_the_middle_layers_are_tuned(untrained):
-    entities, relations, examples = untrained
-    next(fitting.replay(entities, relations, Batch.of(examples, torch.device("cpu")), 1))
-    assert (len(entities.frozen), len(entities.tuned)) == (1, 2)
-    learning = {name.split(".")[0] for name, weights in entities.named_parameters() if weights.grad is not None}
-    assert learning == {"tuned", "pointer"}
-
-
 def test_most_sentences_lose_their_opening_signs_but_no_word_and_no_label():
     tagged = Sentence(tokens=("<id>", "-", "fit", "cover"), entities=[Entity(start=3, end=4, type="Component")])
     numbered = Sentence(tokens=("-", "6204", "fits"), entities=[Entity(start=1, end=2, type="Component")])

@@ -1,4 +1,4 @@
-"""Fit the networks, with free adversarial training (Shafahi et al., 2019) at the first layer that is tuned."""
+"""Fit the networks, with free adversarial training (Shafahi et al., 2019) on the embeddings."""
 
 import math
 import random
@@ -13,17 +13,17 @@ from torch.nn import functional
 from kitter.extraction.training.examples import Batch, Example, shuffled_batches, targets
 from kitter.extraction.training.networks import EntityNetwork, RelationNetwork, pointer_loss
 
-PASSES = 10
+PASSES = 14
 """Over the examples, if time allows. A replay counts as one, so adversarial training takes no longer."""
 LEAST_STEPS = 200
 REPLAYS = 2
-RADIUS = 0.03
+RADIUS = 0.04
 """The largest perturbation of a sentence, as a share of the norm of its embeddings."""
 
 _BATCH_SIZE = 20
 _LEAST_BATCHES = 6
-_ENCODER_RATE = 1.2e-4
-_POINTER_RATE = 7e-4
+_ENCODER_RATE = 1e-4
+_POINTER_RATE = 1e-3
 _WARM_UP = 0.08
 
 
@@ -87,6 +87,6 @@ def ascend(perturbation: Tensor, gradient: Tensor, radius: Tensor) -> Tensor:
 
 
 def _optimizer(entities: EntityNetwork, relations: RelationNetwork) -> torch.optim.Optimizer:
-    encoder = entities.tuned.parameters()
+    encoder = entities.layers.parameters()
     pointers = [*entities.pointer.parameters(), *relations.parameters()]
     return torch.optim.AdamW([{"params": encoder}, {"params": pointers}], betas=(0.9, 0.98), fused=True)

@@ -4,7 +4,6 @@ Padding is -1 in every input, and its logits are `IMPOSSIBLE`.
 """
 
 import math
-from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -13,9 +12,6 @@ from torch.nn import functional
 
 IMPOSSIBLE = -1e4
 
-# An encoder's top layers serve mostly its pretraining task, and its lowest change least when it is tuned.
-_KEPT_SHARE = 3 / 4
-_FROZEN_SHARE = 1 / 3
 _POINTER_SIZE = 64
 _ENTITY_SIZE = 256
 _CONTEXT_HEADS = 4
@@ -48,16 +44,14 @@ class GlobalPointer(nn.Module):
 
 
 class EntityNetwork(nn.Module):
-    """Tunes only the middle of a BERT or RoBERTa `encoder`, which takes less than half the time of tuning it all."""
+    """Keeps the lower half of a BERT or RoBERTa `encoder`, which tells entities apart as well in half the time."""
 
     def __init__(self, encoder: Any, types: int) -> None:
         super().__init__()
         layers = encoder.encoder.layer
-        frozen, kept = int(_FROZEN_SHARE * len(layers)), math.ceil(_KEPT_SHARE * len(layers))
+        # The embeddings are a third of RoBERTa's weights, and a plant's sentences hold few of its words.
         self.embeddings = encoder.embeddings.requires_grad_(False)
-        self.frozen = layers[:frozen].requires_grad_(False)
-        self.tuned = layers[frozen:kept]
-        self.dropout = nn.Dropout(_DROPOUT)
+        self.layers = layers[: math.ceil(len(layers) / 2)]
         self.pointer = GlobalPointer(encoder.config.hidden_size, types)
 
     def forward(self, pieces: Tensor, bounds: Tensor) -> tuple[Tensor, Tensor]:
@@ -65,12 +59,15 @@ class EntityNetwork(nn.Module):
         return self.point(self.embed(pieces), pieces, bounds)
 
     def embed(self, pieces: Tensor) -> Tensor:
-        """What the frozen layers make of each piece."""
-        return _through(self.frozen, self.embeddings(pieces.clamp(min=0)), pieces)
+        embedded: Tensor = self.embeddings(pieces.clamp(min=0))
+        return embedded
 
     def point(self, embedded: Tensor, pieces: Tensor, bounds: Tensor) -> tuple[Tensor, Tensor]:
-        piece_states = _through(self.tuned, embedded, pieces)
-        states = self.dropout(_at(piece_states, bounds[..., 0]) + _at(piece_states, bounds[..., 1]))
+        piece_states, unseen = embedded, (pieces < 0)[:, None, None].float() * IMPOSSIBLE
+        for layer in self.layers:
+            piece_states = layer(piece_states, unseen)
+        piece_states = piece_states + embedded  # Whether a word names a thing depends much on the word itself.
+        states = _at(piece_states, bounds[..., 0]) + _at(piece_states, bounds[..., 1])
         positions = torch.ones_like(bounds[..., 0]).cumsum(1)
         possible = (positions[:, :, None] <= positions[:, None]) & (bounds[:, None, :, 0] >= 0)
         return self.pointer(states, positions[..., None].float(), possible), states
@@ -116,13 +113,6 @@ def pointer_loss(logits: Tensor, true: Tensor) -> Tensor:
     logits, true = logits.flatten(2), true.flatten(2)
     sides = torch.stack([(-logits).masked_fill(~true, IMPOSSIBLE), logits.masked_fill(true, IMPOSSIBLE)])
     return functional.softplus(sides.logsumexp(dim=3)).sum() / len(logits)
-
-
-def _through(layers: Iterable[nn.Module], states: Tensor, pieces: Tensor) -> Tensor:
-    unseen = (pieces < 0)[:, None, None].float() * IMPOSSIBLE
-    for layer in layers:
-        states = layer(states, unseen)
-    return states
 
 
 def _at(states: Tensor, positions: Tensor) -> Tensor:
