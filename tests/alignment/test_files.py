@@ -24,11 +24,15 @@ def saved(path, text):
         f"Parts, March\n\nHead\tRelation\tTail\n{CLEAN}",
         f"Parts, March\t\t\n{CLEAN}",
         CLEAN.replace('"', '"""'),
+        CLEAN.replace('"', '"""').replace("\t", ";"),
         'relation\ttail\thead\nname\t"M6 washer"\tP1\nfits\t007\tP1\n',
     ],
 )
 def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, text):
-    assert read_triples(saved(tmp_path / "left.tsv", text)) == [("P1", "name", '"M6 washer"'), ("P1", "fits", "007")]
+    assert read_triples(saved(tmp_path / "left.tsv", text), print) == [
+        ("P1", "name", '"M6 washer"'),
+        ("P1", "fits", "007"),
+    ]
 
 
 def test_type_columns_become_facts(tmp_path):
@@ -38,9 +42,9 @@ def test_type_columns_become_facts(tmp_path):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("a,b,c", "no tab"),
-        ("a\tb", "the tail is missing"),
-        ("a\tb\tc\td", "expected head, relation and tail"),
+        ("a,b,c", "expected head, relation, tail, but found 1"),
+        ("a\tb\t", "the tail is empty"),
+        ("a\tb\tc\td", "expected head, relation, tail, but found 4"),
         ('"a"\tb\tc', "the head is in quotes"),
     ],
 )

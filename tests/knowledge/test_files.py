@@ -56,8 +56,8 @@ def test_a_title_above_bare_rows_is_skipped_aloud(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("a,b,c\n\na,b\n", ":3: expected head, relation and tail"),
-        ("a,b,c\na,b,Nut, M6\n", ":2: expected head, relation and tail, and perhaps the two types, but found 4"),
+        ("a,b,c\n\na,b\n", ":3: expected head, relation, tail"),
+        ("a,b,c\na,b,Nut, M6\n", ":2: expected head, relation, tail, but found 4"),
         ("a,b,c\na,,c\n", ":2: the relation is empty"),
         ("a b c\nd e f\n", ":1: expected head"),
         ('a,b,c\na,b,"c\n', ":2: cannot be read as a table"),

@@ -40,6 +40,11 @@ def test_a_bad_row_is_named(tmp_path, text, message):
         read_facts(tmp_path / "train.tsv")
 
 
+def test_an_exported_name_loses_its_guard_against_spreadsheets(tmp_path):
+    (tmp_path / "train.tsv").write_text("'-20 C test\tpicks\t'=cover\n")
+    assert read_facts(tmp_path / "train.tsv") == [("-20 C test", "picks", "=cover")]
+
+
 def test_roles_that_share_an_entity_are_one_type(facts_of):
     types = types_by_role(facts_of("pump"))
     assert types["pump/step0"] == types["pump/step1"]

@@ -5,16 +5,13 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 
 from kitter.errors import BadInput
-from kitter.files.tables import HEADER_WITHIN_ROWS, MAX_MB, SEPARATORS, split_rows
-from kitter.files.text import read_text
+from kitter.files.fact_tables import Layout, read_rows
 from kitter.links.graph import Fact
 
-FACT_COLUMNS = ("head", "relation", "tail")
-TYPE_COLUMNS = ("entity", "type")
+_TYPES = Layout(required=("entity", "type"), optional=())
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class Dataset:
     def read(folder: Path) -> "Dataset":
         types = defaultdict(list)
         if (folder / "entity_types.tsv").exists():
-            for _, (entity, kind) in read_rows(folder / "entity_types.tsv", TYPE_COLUMNS):
+            for _, (entity, kind) in read_rows(folder / "entity_types.tsv", _TYPES):
                 types[entity].append(kind)
         return Dataset(
             read_facts(folder / "train.tsv"),
@@ -55,36 +52,7 @@ def read_facts_if_there(path: Path) -> list[Fact]:
 
 
 def _facts(path: Path) -> list[Fact]:
-    rows = read_rows(path, FACT_COLUMNS, optional=("head type", "tail type"))
-    return list(dict.fromkeys((head, relation, tail) for _, (head, relation, tail) in rows))
-
-
-def read_rows(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row's line and its cells for `columns`. A header is needed only to give them in another order."""
-    text = read_text(path, max_mb=MAX_MB)
-
-    def opening(separator: str) -> list[tuple[int, list[str]]]:
-        return list(islice(split_rows(path, text[:100_000], separator, strict=False), HEADER_WITHIN_ROWS))
-
-    separator = max(SEPARATORS, key=lambda each: sum(len(cells) >= len(columns) for _, cells in opening(each)))
-    header_line, header = 0, []
-    for line, cells in opening(separator):
-        if set(columns) <= {cell.casefold() for cell in cells}:
-            header_line, header = line, cells
-            break
-    places = [[cell.casefold() for cell in header or columns].index(column) for column in columns]
-    widths = (len(header),) if header else (len(columns), len(columns) + len(optional))
-    for line, cells in split_rows(path, text, separator):
-        if line <= header_line or cells == header:
-            continue
-        while not cells[-1]:
-            cells.pop()
-        if len(cells) > widths[-1] or len(cells) <= max(places) or not (header or len(cells) in widths):
-            raise BadInput(f"{path}:{line}: expected {', '.join(header or columns)}, but found {len(cells)} cell(s)")
-        row = [cells[place] for place in places]
-        if not all(row):
-            raise BadInput(f"{path}:{line}: the {columns[row.index('')]} is empty")
-        yield line, row
+    return list(dict.fromkeys((row[0], row[1], row[2]) for _, row in read_rows(path)))
 
 
 def types_by_role(facts: Iterable[Fact]) -> dict[str, list[str]]:

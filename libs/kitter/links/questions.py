@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from kitter.errors import BadInput
-from kitter.links.datasets import FACT_COLUMNS, read_facts, read_rows
+from kitter.files.fact_tables import read_rows
+from kitter.links.datasets import read_facts
 from kitter.links.graph import Fact
 from kitter.links.predictor import Candidate, Judgment, Predictor, Query
 
@@ -16,7 +17,7 @@ def answer_file(
     predictor: Predictor, queries: Path, graph: Path | None, top: int, warn: Callable[[str], None]
 ) -> Iterator[tuple[Query, list[Candidate] | Judgment]]:
     """Yield each row's answer, in order, once every row has been found good. `graph` holds further facts."""
-    rows = [(line, _query(cells)) for line, cells in read_rows(queries, FACT_COLUMNS)]
+    rows = [(line, _query(cells[:3])) for line, cells in read_rows(queries)]
     if not rows:
         raise BadInput(f"{queries}: holds no queries")
     if graph:
@@ -36,7 +37,7 @@ def answer_file(
         yield from ((query, next(rankings) if None in query else next(judgments)) for query in batch)
 
 
-def _query(cells: list[str]) -> Query:
+def _query(cells: tuple[str, ...]) -> Query:
     head, relation, tail = (None if cell == OPEN else cell for cell in cells)
     return Query(head, relation, tail)
 

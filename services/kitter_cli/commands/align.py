@@ -25,7 +25,7 @@ def align(
 
     if not 0 <= least < 1:
         raise BadInput(f"--least must be from 0 to below 1, not {least:g}")
-    matches = alignment.align(read_triples(left), read_triples(right), least=least)
+    matches = alignment.align(read_triples(left, tell), read_triples(right, tell), least=least)
     for match in matches:
         if as_json:
             print_json(asdict(match))
