@@ -33,7 +33,7 @@ def race(graph: Path, minutes: float) -> dict[str, float]:
 
     dataset, test = Dataset.read(graph), read_facts(graph / "test.tsv")
     factory, (valid_ids, test_ids) = _factory([*dataset.train], [*dataset.valid], test)
-    model = DistMult(triples_factory=factory, random_seed=0, loss="crossentropy", **_PLAIN_DISTMULT)
+    model = DistMult(triples_factory=factory, random_seed=0, embedding_dim=200, loss="crossentropy", **_PLAIN_DISTMULT)
     optimizer = torch.optim.Adam(model.parameters(), 0.01)
     loop = LCWATrainingLoop(
         model=model, triples_factory=factory, optimizer=optimizer, automatic_memory_optimization=False
@@ -88,21 +88,23 @@ def evaluation(graph: Path, folder: Path) -> dict[str, float]:
         each.name: onnx.numpy_helper.to_array(each) for each in onnx.load(folder / "embedding.onnx").graph.initializer
     }
     factory, (valid_ids, test_ids) = _factory([*dataset.train], [*dataset.valid], test)
-    model = DistMult(triples_factory=factory, random_seed=0, **_PLAIN_DISTMULT)
+    model = DistMult(
+        triples_factory=factory, random_seed=0, embedding_dim=tables["entities"].shape[1], **_PLAIN_DISTMULT
+    )
     entities = [names.entity_ids.get(name, 0) for name in sorted(factory.entity_to_id, key=factory.entity_to_id.get)]
     relations = np.array(
         [names.relation(name) for name in sorted(factory.relation_to_id, key=factory.relation_to_id.get)]
     )
     both_ways = np.column_stack([relations, relations + len(relations)]).ravel()
     next(model.entity_representations.parameters()).data = torch.tensor(tables["entities"][entities])
-    next(model.relation_representations.parameters()).data = torch.tensor(tables["relations"][both_ways])
+    next(model.relation_representations.parameters()).data = torch.tensor(tables["relations.1"][both_ways])
     started_s = time.monotonic()
     peer_mrr = _peer_mrr(model, test_ids[:PEER_TEST_FACTS], [factory.mapped_triples, valid_ids, test_ids])
     peer_s = (time.monotonic() - started_s) * len(test_ids) / PEER_TEST_FACTS
     return {"peer_mrr": peer_mrr, "peer_s": peer_s, "mrr": figures["mrr"], "seconds": own_s, "peak_mb": own_mb}
 
 
-_PLAIN_DISTMULT: dict[str, Any] = {"embedding_dim": 200, "regularizer": "no", "entity_constrainer": None}
+_PLAIN_DISTMULT: dict[str, Any] = {"regularizer": "no", "entity_constrainer": None}
 
 
 def _factory(train: list[Fact], *others: list[Fact]) -> tuple[Any, list[Any]]:

@@ -92,16 +92,16 @@ def test_serving_scores_as_training_does(plant, method):
     heads, relations, tails = problem.graph.both_ways(problem.valid).T
     in_torch, in_onnx = problem.ranker(trained.scorer), folder.unpack(files, threads=1)[1]
     expected, served = (ranker.tails(heads, relations).values for ranker in (in_torch, in_onnx))
-    assert expected[np.isfinite(expected)].std() > 0.01
-    np.testing.assert_allclose(served, expected, atol=1e-3)
-    np.testing.assert_allclose(in_onnx.relations(heads, tails), in_torch.relations(heads, tails), atol=1e-3)
+    assert expected[np.isfinite(expected)].std() > 0.005
+    np.testing.assert_allclose(served, expected, atol=1e-4)
+    np.testing.assert_allclose(in_onnx.relations(heads, tails), in_torch.relations(heads, tails), atol=1e-4)
 
 
 @pytest.fixture(scope="module")
 def groups(tmp_path_factory, write):
-    """Twelve groups of four. Relation `r` joins every member of a group to every member of the group `r` further."""
+    """Eight groups of twelve. Relation `r` joins every member of a group to every member of the group `r` further."""
     folder = tmp_path_factory.mktemp("groups")
-    facts = [(f"e{h}", f"r{t // 4 - h // 4}", f"e{t}") for h in range(48) for t in range(48) if 0 < t // 4 - h // 4 < 5]
+    facts = [(f"e{h}", f"r{gap}", f"e{t}") for h in range(96) for t in range(96) if 0 < (gap := t // 12 - h // 12) < 5]
     random.Random(0).shuffle(facts)
     for split, part in (("test", facts[:40]), ("valid", facts[40:80]), ("train", facts[80:])):
         write(folder / f"{split}.tsv", part)
@@ -110,8 +110,8 @@ def groups(tmp_path_factory, write):
 
 @pytest.mark.parametrize("method", METHOD_NAMES)
 def test_a_method_learns_all_three_tasks(groups, tmp_path, method):
-    train(Dataset.read(groups), tmp_path, method=method, steps=60)
+    train(Dataset.read(groups), tmp_path, method=method, steps=250 if "transe" in method else 80)
     predictor = Predictor.load(tmp_path)
-    assert evaluate(predictor, groups)["mrr"] > 0.6  # Chance is 0.1.
+    assert evaluate(predictor, groups)["mrr"] > 0.6  # Chance is 0.06.
     assert evaluate(predictor, groups, "relation")["mrr"] > 0.7  # Chance is 0.52.
     assert evaluate(predictor, groups, "judgment")["accuracy"] > 0.8

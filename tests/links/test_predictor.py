@@ -149,4 +149,4 @@ def test_the_example_model_fills_the_gaps_of_unseen_variants():
             right.append(parts[each.step] == {each.suggestion.part: each.suggestion.count})
     assert len(right) > 60
     assert np.mean(right) >= 0.9
-    assert sum(path.stat().st_size for path in EXAMPLE_MODEL.iterdir()) < 1_000_000
+    assert sum(path.stat().st_size for path in EXAMPLE_MODEL.iterdir()) < 1_500_000

@@ -18,6 +18,9 @@ from kitter.links.training.methods import Method, sparseness
 from kitter.links.training.problem import Problem
 from kitter.links.training.trainer import Run, Task, fit
 
+LEAST_DURA_SHARE = 1 / 3
+FEWEST_PAIRS_FOR_A_MEAN = 20
+"""A mean over fewer is mostly noise, and so counts for less."""
 HEAD_HANDICAP = -10.0
 """A vector is nearest to itself, so a head would answer its own query, also where the facts say that none does."""
 
@@ -66,7 +69,7 @@ def train_embedding(problem: Problem, method: Method, run: Run) -> tuple[FrozenE
     torch.manual_seed(run.seed)
     network = Embedding(method.encoder(graph, method.width), method.decoder(method.width)).to(device)
     optimizer = method.optimizer(network.parameters(), lr=method.learning_rate, fused=device.type == "cpu")
-    method = replace(method, dura_weight=method.dura_weight * sparseness(graph))
+    method = replace(method, dura_weight=method.dura_weight * max(sparseness(graph), LEAST_DURA_SHARE))
     batches = _Batches(problem, method, run.seed)
     task = Task(
         "embedding",
@@ -141,7 +144,8 @@ def _loss(network: Embedding, method: Method, batch: _Batch, device: torch.devic
     pairs = slice(decoder.pairs_per_step(len(stated)))
     starts, ends = heads.unflatten(0, (-1, 2))[pairs].unbind(1)
     by_relation = decoder.relation_scores(starts, stated, ends)
-    loss = loss + method.relation_weight * nn.functional.cross_entropy(by_relation, relation_rows[::2][pairs])
+    surprise = nn.functional.cross_entropy(by_relation, relation_rows[::2][pairs], reduction="sum")
+    loss = loss + method.relation_weight * surprise / max(len(starts), FEWEST_PAIRS_FOR_A_MEAN)
 
     # Every tail of the batch is also one of its heads.
     if method.dura_weight:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -25,7 +25,8 @@ from kitter.links.training.trainer import Run, Task, fit
 WIDTH = 32
 STEPS_PER_NEW_BATCH = 2
 MOST_RULES_DROPPED = 0.5
-MOST_DECAY = 2.0
+DECAY_PER_RULE_AND_FACT = 0.3
+AVERAGED_SHARE_IF_SMALL = 0.4
 FACTS_OF_A_SMALL_GRAPH = 10_000
 BATCHES_KEPT = 128
 BATCHES_FOR_PRECISION = 48
@@ -131,8 +132,9 @@ def train_paths(problem: Problem, run: Run) -> TrainedPaths:
     run.report(f"paths: {len(rules):,} rules")
     maker = ExampleMaker(graph, rules, run.seed)
     # The fewer the facts, the sooner the rules learn them by heart.
-    dropped = MOST_RULES_DROPPED * min((FACTS_OF_A_SMALL_GRAPH / len(graph.facts)) ** 0.5, 1)
-    decay = min(FACTS_OF_A_SMALL_GRAPH / len(graph.facts), MOST_DECAY)
+    smallness = FACTS_OF_A_SMALL_GRAPH / len(graph.facts)
+    dropped = MOST_RULES_DROPPED * min(smallness**0.5, 1)
+    decay = min(smallness, DECAY_PER_RULE_AND_FACT * max(len(rules) / len(graph.facts), 1))
     torch.manual_seed(run.seed)
     network = PathNetwork(rules, graph.relation_count, dropped)
     groups: list[dict[str, Any]] = [
@@ -160,7 +162,8 @@ def train_paths(problem: Problem, run: Run) -> TrainedPaths:
                 number = newest - int(generator.integers(min(newest + 1, BATCHES_KEPT))) * (repeat > 0)
                 return network.loss(order(number).result(), generator)
 
-            best, steps = fit(Task("paths", network, optimizer, loss, validate, first_check=200), run)
+            task = Task("paths", network, optimizer, loss, validate, first_check=200)
+            best, steps = fit(replace(task, averaged_share=AVERAGED_SHARE_IF_SMALL) if smallness > 1 else task, run)
             newest = steps // STEPS_PER_NEW_BATCH
             recent = range(max(newest - BATCHES_FOR_PRECISION, 0), newest + 1)
             precisions = _precisions(rules, [order(number).result() for number in recent])

@@ -18,7 +18,6 @@ from kitter.files.text import replacing
 
 Net = TypeVar("Net", bound=nn.Module)
 
-AVERAGED_SHARE = 1 / 8
 AVERAGE_EVERY_STEPS = 8
 PATIENCE_CHECKS = 4
 CHECKS_GROW_BY = 1.25
@@ -35,6 +34,8 @@ class Task(Generic[Net]):
     validate: Callable[[Net], float]
     """Higher is better."""
     first_check: int
+    averaged_share: float = 1 / 8
+    """About how much of the run so far the averaged weights remember."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def _take_step(task: Task[Net], average: Net, seed: int, step: int) -> None:
     torch.autograd.backward(task.loss(step, generator))
     task.optimizer.step()
     if step % AVERAGE_EVERY_STEPS == 0 or step < AVERAGE_EVERY_STEPS:
-        weight = min(AVERAGE_EVERY_STEPS / (AVERAGED_SHARE * (step + 1)), 1)
+        weight = min(AVERAGE_EVERY_STEPS / (task.averaged_share * (step + 1)), 1)
         for mean, latest in zip(average.parameters(), task.network.parameters(), strict=True):
             mean.data.lerp_(latest.data, weight)
 
