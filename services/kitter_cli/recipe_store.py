@@ -1,6 +1,6 @@
 """Reach the graph: through its service while a cell runs, else through the store itself."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import cast
 
@@ -13,7 +13,7 @@ from kitter.launch.running import find_running
 from kitter.recipes.model import Recipe
 from kitter.recipes.wire import from_message, to_message
 from kitter.settings import Settings, read_settings
-from kitter.v1.graph_pb2 import AddFactsRequest, Fact, GetRecipeRequest, ReleaseRecipeRequest
+from kitter.v1.graph_pb2 import GetRecipeRequest, ReleaseRecipeRequest
 
 
 @contextmanager
@@ -61,15 +61,6 @@ def accepted_types(home: Home) -> dict[str, str]:
         facts = export_facts(graph)
     ends = (end for fact in facts for end in ((fact.triple.head, fact.head_type), (fact.triple.tail, fact.tail_type)))
     return {name: kind for name, kind in sorted(ends) if kind}
-
-
-def propose_facts(facts: Iterable[Fact], *, replace: bool = False) -> int:
-    """Returns how many are new. With `replace`, their sources' other unreviewed facts go."""
-    request = AddFactsRequest(facts=facts)
-    if replace:
-        request.replaced_sources.extend({fact.source for fact in request.facts})
-    with open_graph() as graph:
-        return graph.AddFacts(request).added
 
 
 def _settings(home: Home, **changed: object) -> Settings:
