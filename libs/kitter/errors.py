@@ -1,6 +1,7 @@
 """The errors that kitter raises on purpose. Their messages are written for the person who has to act on them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class KitterError(Exception):
@@ -21,6 +22,15 @@ class Refused(KitterError):
 
 class Unavailable(KitterError):
     """A service, device or tool that is needed and is not there."""
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Around the import of code that needs one of the project's extras."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise Unavailable(f"{error.name} is missing; in kitter's checkout, run: pip install '.[{extra}]'") from error
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:

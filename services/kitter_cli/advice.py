@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from kitter.errors import Unavailable
+from kitter.errors import needing_extra
 from kitter.knowledge.facts import REJECTED, link_of, proposal
 from kitter.knowledge.graph import Graph, list_facts
 from kitter.recipes.facts import PICKS
@@ -11,11 +11,9 @@ from kitter.recipes.model import Recipe
 from kitter.settings import read_settings
 from kitter.v1.graph_pb2 import Fact, ListFactsRequest
 
-try:
+with needing_extra("inference"):
     from kitter.links.predictor import Predictor
     from kitter.recipes.findings import Finding, model_findings
-except ModuleNotFoundError as error:
-    raise Unavailable(f"the link model needs {error.name}; install it with: pip install 'kitter[inference]'") from error
 
 
 class Adviser:

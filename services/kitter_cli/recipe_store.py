@@ -49,18 +49,12 @@ def released_recipe(home: Home, product: str, version: int = 0) -> Recipe:
         return from_message(graph.GetRecipe(GetRecipeRequest(product=product, version=version)).recipe)
 
 
-def accepted_facts(home: Home) -> list[Link]:
-    """Each accepted triple once, sorted, with merged names replaced."""
-    with open_graph(_settings(home)) as graph:
-        return [link_of(fact.triple) for fact in export_facts(graph)]
-
-
-def accepted_types(home: Home) -> dict[str, str]:
-    """The type of each entity that has one."""
+def accepted_facts(home: Home) -> tuple[list[Link], dict[str, str]]:
+    """Each accepted triple once, sorted, with merged names replaced; and the type of each entity that has one."""
     with open_graph(_settings(home)) as graph:
         facts = export_facts(graph)
     ends = (end for fact in facts for end in ((fact.triple.head, fact.head_type), (fact.triple.tail, fact.tail_type)))
-    return {name: kind for name, kind in sorted(ends) if kind}
+    return [link_of(fact.triple) for fact in facts], {name: kind for name, kind in sorted(ends) if kind}
 
 
 def _settings(home: Home, **changed: object) -> Settings:

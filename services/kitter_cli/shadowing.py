@@ -12,6 +12,7 @@ from kitter.recipes.wire import to_message
 from kitter.runtime.service import Runtime
 from kitter.settings import Settings
 from kitter.v1 import events_pb2 as events
+from kitter.v1 import moves_pb2, observations_pb2
 from kitter.v1.graph_pb2 import ReleaseRecipeRequest
 from kitter.v1.state_pb2 import STEP_STATUS_ALLOWED, ActRequest, GetProgressRequest, Progress, StartUnitRequest
 from kitter_cli.cells import write_cell
@@ -56,7 +57,7 @@ class _Bench:
         self._progress = Progress()
 
     async def start(self) -> None:
-        await self._runtime.log.publish(events.Event(robot_resumed=events.RobotResumed(epoch="shadow")))
+        await self._runtime.log.publish(events.Event(robot_resumed=moves_pb2.RobotResumed(epoch="shadow")))
         await self._show()
 
     async def play(self, product: str, operator: str, kit: list[str], rows: list[list[str]], tally: Tally) -> None:
@@ -88,8 +89,11 @@ class _Bench:
 
     async def _observe(self) -> int:
         held = {slot: [self._tray[slot]] if slot in self._tray else [] for slot in SLOTS} | {"fixture": self._fixture}
-        views = {place: events.PlaceView(visible=True, counts=dict.fromkeys(parts, 1)) for place, parts in held.items()}
-        observed = events.Observed(places=views, frame_time_s=self._runtime.clock.now_s())
+        views = {
+            place: observations_pb2.PlaceView(visible=True, counts=dict.fromkeys(parts, 1))
+            for place, parts in held.items()
+        }
+        observed = observations_pb2.Observed(places=views, frame_time_s=self._runtime.clock.now_s())
         return (await self._runtime.log.publish(events.Event(observed=observed))).position
 
     async def _deliver(self, position: int) -> None:
@@ -105,7 +109,7 @@ class _Bench:
             else:
                 self._tray[bench.request.target] = bench.request.part
             await self._observe()
-            ended = events.MoveEnded(request_id=bench.request_id, outcome=events.OUTCOME_DELIVERED)
+            ended = moves_pb2.MoveEnded(request_id=bench.request_id, outcome=moves_pb2.OUTCOME_DELIVERED)
             position = (await runtime.log.publish(events.Event(move_ended=ended))).position
 
 

@@ -6,7 +6,7 @@ from contextlib import aclosing
 from typing import NoReturn
 
 from kitter.runtime.log import EventLog
-from kitter.v1 import events_pb2 as events
+from kitter.v1 import moves_pb2
 from kitter.v1.events_pb2 import Event
 
 
@@ -64,12 +64,15 @@ class Journal:
         return True
 
 
-def _left_behind(request_id: str, was_started: bool) -> events.MoveEnded:
+def _left_behind(request_id: str, was_started: bool) -> moves_pb2.MoveEnded:
     if was_started:
         detail = "Motion ended during the move. Check where the part is."
-        return events.MoveEnded(
-            request_id=request_id, outcome=events.OUTCOME_UNKNOWN, fault=events.FAULT_STARTED, detail=detail
+        return moves_pb2.MoveEnded(
+            request_id=request_id, outcome=moves_pb2.OUTCOME_UNKNOWN, fault=moves_pb2.FAULT_STARTED, detail=detail
         )
-    return events.MoveEnded(
-        request_id=request_id, outcome=events.OUTCOME_REFUSED, fault=events.FAULT_HELD, detail="The robot is held."
+    return moves_pb2.MoveEnded(
+        request_id=request_id,
+        outcome=moves_pb2.OUTCOME_REFUSED,
+        fault=moves_pb2.FAULT_HELD,
+        detail="The robot is held.",
     )

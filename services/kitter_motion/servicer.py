@@ -5,8 +5,8 @@ import asyncio
 from kitter.robot.faults import Halted
 from kitter.robot.station import Station
 from kitter.v1 import motion_pb2 as pb
-from kitter.v1.events_pb2 import FAULT_STOPPED
 from kitter.v1.motion_pb2_grpc import MotionServiceServicer
+from kitter.v1.moves_pb2 import FAULT_STOPPED
 
 
 class Servicer(MotionServiceServicer):

@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Iterable, Mapping
 
 from kitter.runtime.service import Runtime
-from kitter.v1.events_pb2 import Event, Observed
+from kitter.v1.events_pb2 import Event
+from kitter.v1.observations_pb2 import Observed
 from kitter.v1.perception_pb2 import PlaceScene, Scene
 from kitter.vision.agreement import Agreement, Change
 from kitter.vision.evidence import store_frame

@@ -5,8 +5,9 @@ from playwright.async_api import expect
 from kitter.example import demo_variant
 from kitter.recipes.wire import to_message
 from kitter.v1.console_pb2 import GetLinkRequest
-from kitter.v1.events_pb2 import Event, RobotResumed
+from kitter.v1.events_pb2 import Event
 from kitter.v1.graph_pb2 import ReleaseRecipeRequest
+from kitter.v1.moves_pb2 import RobotResumed
 from support.browser import browser_page
 from support.services import running, show
 

@@ -10,7 +10,7 @@ from kitter.launch.launcher import launch
 from kitter.recipes.file import read_recipe
 from kitter.settings import Settings
 from kitter.v1.graph_pb2 import GetBriefingRequest
-from kitter_cli.recipe_store import accepted_facts, accepted_types
+from kitter_cli.recipe_store import accepted_facts
 from support.commands import kitter, kitter_json
 from support.graphs import finished
 from support.neo4j_server import cypher
@@ -59,10 +59,11 @@ def test_duplicates_are_proposed_merged_and_unmerged(tmp_path, own_home):
     kitter("graph", "import", "f.tsv")
     kitter("graph", "duplicates")
     assert kitter_json("review", "accept", "--above", 0)["accepted"] == [["Ball bearings", "same_as", "ball-bearing"]]
-    assert ("pump", "has_part", "ball-bearing") in accepted_facts(Home(own_home))
-    assert accepted_types(Home(own_home))["ball-bearing"] == "component"
+    facts, types = accepted_facts(Home(own_home))
+    assert ("pump", "has_part", "ball-bearing") in facts
+    assert types["ball-bearing"] == "component"
     kitter("graph", "unmerge", "Ball bearings")
-    assert ("pump", "has_part", "Ball bearings") in accepted_facts(Home(own_home))
+    assert ("pump", "has_part", "Ball bearings") in accepted_facts(Home(own_home))[0]
     assert "never merge" in kitter("graph", "merge", "Nut M12", "nut", code=2).stderr
 
 

@@ -3,6 +3,7 @@ import pytest
 from kitter.errors import Refused
 from kitter.progress.order import expected_order
 from kitter.v1 import events_pb2 as pb
+from kitter.v1 import moves_pb2
 from kitter.v1.recipe_pb2 import PartCount
 from support.paper_bench import PaperBench, recipe_of
 
@@ -104,7 +105,7 @@ def test_an_empty_bin_blocks_nothing_else():
 def test_after_three_failures_a_part_waits_for_a_person():
     bench = PaperBench(instant_robot=False).start(FREE)
     for _ in range(3):
-        bench.end(pb.OUTCOME_FAILED, fault=pb.FAULT_GRASP_MISSED)
+        bench.end(moves_pb2.OUTCOME_FAILED, fault=moves_pb2.FAULT_GRASP_MISSED)
     assert [request.part for request in bench.events("part_requested")] == ["a", "a", "a", "b"]
     bench.say(bring="a")
     bench.deliver()
@@ -113,16 +114,16 @@ def test_after_three_failures_a_part_waits_for_a_person():
 
 def test_nothing_is_asked_of_a_held_robot_and_requests_carry_the_new_epoch():
     bench = PaperBench()
-    bench.publish(robot_held=pb.RobotHeld(fault=pb.FAULT_STOPPED))
+    bench.publish(robot_held=moves_pb2.RobotHeld(fault=moves_pb2.FAULT_STOPPED))
     bench.start(FREE)
     assert not bench.events("part_requested")
-    bench.publish(robot_resumed=pb.RobotResumed(epoch="epoch-2"))
+    bench.publish(robot_resumed=moves_pb2.RobotResumed(epoch="epoch-2"))
     assert {request.epoch for request in bench.events("part_requested")} == {"epoch-2"}
 
 
 def test_a_part_taken_before_the_camera_saw_it_is_noticed_and_not_fetched_again():
     bench = PaperBench(instant_robot=False).start(recipe_of(("a", {"a": 1}, [])))
-    bench.end(pb.OUTCOME_DELIVERED, released_at_s=bench.now_s)
+    bench.end(moves_pb2.OUTCOME_DELIVERED, released_at_s=bench.now_s)
     assert bench.state.bench.tray["slot-1"].part == "a"
     bench.now_s += 11
     bench.publish(ticked=pb.Ticked())

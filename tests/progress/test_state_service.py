@@ -10,6 +10,7 @@ from kitter.launch.running import find_running
 from kitter.recipes.wire import to_message
 from kitter.recordings.replay import replay
 from kitter.v1 import events_pb2 as pb
+from kitter.v1 import moves_pb2
 from kitter.v1.graph_pb2 import GetUnitRequest, ReleaseRecipeRequest
 from kitter.v1.state_pb2 import ActRequest, GetProgressRequest, StartUnitRequest
 from support.services import running, show, until
@@ -57,7 +58,7 @@ async def test_a_unit_under_way_survives_the_death_of_every_process(own_home):
         before = await show(runtime, housing=1)
         for pid in find_running(runtime.home).pids.values():
             os.kill(pid, signal.SIGKILL)
-        await runtime.log.publish(pb.Event(robot_resumed=pb.RobotResumed(epoch="e")))
+        await runtime.log.publish(pb.Event(robot_resumed=moves_pb2.RobotResumed(epoch="e")))
         await until(lambda: runtime.client.healthy("state"))
         after = await show(runtime, housing=1)
         assert (after.serial, after.steps) == ("U1", before.steps)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kitter.errors import Refused
-from kitter.v1 import events_pb2 as pb
+from kitter.v1 import moves_pb2
 from kitter.v1.motion_pb2 import Arm, ResumeRequest
 
 BIN = "bin-input-shaft"
@@ -17,12 +17,12 @@ async def test_a_part_goes_to_the_tray_and_back_within_the_speed_limit(rig):
     request = await rig.request()
     await rig.until(lambda: arm.value and list(arm.value.held_size_m) == [0.07, 0.02, 0.02])
     ended = await rig.outcome(request)
-    assert ended.outcome == pb.OUTCOME_DELIVERED
+    assert ended.outcome == moves_pb2.OUTCOME_DELIVERED
     assert request.time_s < ended.released_at_s < rig.runtime.clock.now_s()
     (shaft,) = rig.lying_in("slot-1")
     assert (shaft.x_m, shaft.y_m) == pytest.approx(rig.cell.places["slot-1"].centre_m[:2], abs=0.002)
 
-    assert (await rig.carry(source="slot-1", target=BIN)).outcome == pb.OUTCOME_DELIVERED
+    assert (await rig.carry(source="slot-1", target=BIN)).outcome == moves_pb2.OUTCOME_DELIVERED
     first, second = rig.lying_in(BIN)
     assert np.hypot(first.x_m - second.x_m, first.y_m - second.y_m) > 0.05
     await rig.until(lambda: np.allclose(rig.controller.joints_rad, rig.cell.robot.home_rad, atol=0.001))
@@ -31,23 +31,23 @@ async def test_a_part_goes_to_the_tray_and_back_within_the_speed_limit(rig):
 
 async def test_requests_that_must_not_move_the_arm(held_rig):
     rig = held_rig
-    assert (await rig.carry()).fault == pb.FAULT_HELD
+    assert (await rig.carry()).fault == moves_pb2.FAULT_HELD
     with pytest.raises(Refused, match="another reason"):
         await rig.motion.Resume(ResumeRequest(hold_id="an-old-screen"))
     await rig.resume()
     rig.lay("slot-2")
     for fault, changes in {
-        pb.FAULT_STALE_EPOCH: {"epoch": "yesterday"},
-        pb.FAULT_EXPIRED: {"life_s": 1e-6},
-        pb.FAULT_BAD_REQUEST: {"target": "fixture"},
-        pb.FAULT_PART_NOT_SEEN: {"source": "slot-3"},
-        pb.FAULT_TARGET_OCCUPIED: {"target": "slot-2"},
+        moves_pb2.FAULT_STALE_EPOCH: {"epoch": "yesterday"},
+        moves_pb2.FAULT_EXPIRED: {"life_s": 1e-6},
+        moves_pb2.FAULT_BAD_REQUEST: {"target": "fixture"},
+        moves_pb2.FAULT_PART_NOT_SEEN: {"source": "slot-3"},
+        moves_pb2.FAULT_TARGET_OCCUPIED: {"target": "slot-2"},
     }.items():
         ended = await rig.carry(**changes)
-        assert (ended.outcome, ended.fault) == (pb.OUTCOME_REFUSED, fault)
+        assert (ended.outcome, ended.fault) == (moves_pb2.OUTCOME_REFUSED, fault)
     rig.hands = {"slot-1"}
     await asyncio.sleep(0.2)
-    assert (await rig.carry(life_s=6)).fault in (pb.FAULT_ZONE_NOT_CLEAR, pb.FAULT_EXPIRED)
+    assert (await rig.carry(life_s=6)).fault in (moves_pb2.FAULT_ZONE_NOT_CLEAR, moves_pb2.FAULT_EXPIRED)
     assert rig.top_speed_m_s == 0
     assert not rig.logged("move_started")
 
@@ -66,8 +66,12 @@ async def test_a_duplicate_is_neither_performed_nor_answered(rig):
 async def test_a_missed_grasp_is_tried_three_times(rig):
     rig.slippery_grasps = 5
     ended = await rig.carry()
-    assert (ended.outcome, ended.fault, rig.slippery_grasps) == (pb.OUTCOME_FAILED, pb.FAULT_GRASP_MISSED, 2)
-    assert (await rig.carry()).outcome == pb.OUTCOME_DELIVERED
+    assert (ended.outcome, ended.fault, rig.slippery_grasps) == (
+        moves_pb2.OUTCOME_FAILED,
+        moves_pb2.FAULT_GRASP_MISSED,
+        2,
+    )
+    assert (await rig.carry()).outcome == moves_pb2.OUTCOME_DELIVERED
 
 
 async def test_a_dropped_part_is_reported(rig):
@@ -75,7 +79,7 @@ async def test_a_dropped_part_is_reported(rig):
     await rig.until(lambda: rig.held and rig.tool_m[2] > 0.05)
     rig.held, rig.slippery_grasps = None, 1
     ended = await rig.outcome(request)
-    assert (ended.outcome, ended.fault) == (pb.OUTCOME_FAILED, pb.FAULT_PART_DROPPED)
+    assert (ended.outcome, ended.fault) == (moves_pb2.OUTCOME_FAILED, moves_pb2.FAULT_PART_DROPPED)
 
 
 @pytest.mark.parametrize("cause", ["hand", "frozen camera"])
@@ -89,7 +93,7 @@ async def test_the_arm_waits_while_its_zone_is_not_seen_clear(rig, cause):
     rig.hands, rig.camera_frozen, cleared_s = set(), False, rig.runtime.clock.now_s()
     await rig.until(lambda: rig.controller.moving)
     assert rig.runtime.clock.now_s() - cleared_s >= 1
-    assert (await rig.outcome(request)).outcome == pb.OUTCOME_DELIVERED
+    assert (await rig.outcome(request)).outcome == moves_pb2.OUTCOME_DELIVERED
 
 
 async def test_nothing_is_placed_where_a_hand_left_something_under_the_arm(rig):
@@ -100,5 +104,5 @@ async def test_nothing_is_placed_where_a_hand_left_something_under_the_arm(rig):
     assert await rig.stands_still()
     rig.hands = set()
     ended = await rig.outcome(request)
-    assert (ended.outcome, ended.fault) == (pb.OUTCOME_FAILED, pb.FAULT_TARGET_OCCUPIED)
+    assert (ended.outcome, ended.fault) == (moves_pb2.OUTCOME_FAILED, moves_pb2.FAULT_TARGET_OCCUPIED)
     assert (len(rig.lying_in("slot-1")), len(rig.lying_in(BIN)), rig.held) == (1, 2, None)

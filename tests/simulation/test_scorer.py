@@ -9,6 +9,7 @@ from kitter.simulation.scenario import Scenario
 from kitter.simulation.scorer import STAGES, Handover, Scorer, Tally
 from kitter.simulation.world import Placement
 from kitter.v1 import events_pb2 as events
+from kitter.v1 import moves_pb2
 from kitter.v1.recipe_pb2 import PartCount, Step
 from kitter.v1.state_pb2 import STEP_STATUS_ALLOWED, STEP_STATUS_DONE, Progress, StepProgress
 
@@ -21,13 +22,13 @@ def scorer():
     return Scorer(Scenario(recipes=[gearbox()], units=1), ["slot-1", "slot-2"], Clock(), Tally())
 
 
-def move(scorer, *placements, starts=1, outcome=events.OUTCOME_DELIVERED, target="slot-1"):
+def move(scorer, *placements, starts=1, outcome=moves_pb2.OUTCOME_DELIVERED, target="slot-1"):
     scorer.logged(events.Event(id="r", part_requested=events.PartRequested(part="cover", target=target)))
     for _ in range(starts):
-        scorer.logged(events.Event(move_started=events.MoveStarted(request_id="r")))
+        scorer.logged(events.Event(move_started=moves_pb2.MoveStarted(request_id="r")))
     for placement in placements:
         scorer.placed(placement)
-    scorer.logged(events.Event(move_ended=events.MoveEnded(request_id="r", outcome=outcome)))
+    scorer.logged(events.Event(move_ended=moves_pb2.MoveEnded(request_id="r", outcome=outcome)))
     score = scorer.score()
     return score.deliveries, score.wrong_deliveries, score.repeated_deliveries
 
@@ -41,8 +42,8 @@ def move(scorer, *placements, starts=1, outcome=events.OUTCOME_DELIVERED, target
         ([RIGHT._replace(alone=False)], {}, (1, 1, 0)),
         ([RIGHT._replace(place=None)], {}, (0, 1, 0)),
         ([], {}, (0, 1, 0)),
-        ([], {"outcome": events.OUTCOME_FAILED}, (0, 0, 0)),
-        ([RIGHT], {"starts": 0, "outcome": events.OUTCOME_REFUSED}, (1, 1, 0)),
+        ([], {"outcome": moves_pb2.OUTCOME_FAILED}, (0, 0, 0)),
+        ([RIGHT], {"starts": 0, "outcome": moves_pb2.OUTCOME_REFUSED}, (1, 1, 0)),
         ([RIGHT], {"starts": 2}, (1, 0, 1)),
         ([RIGHT, RIGHT], {}, (2, 0, 1)),
         ([RIGHT._replace(place="bin-cover")], {"target": "bin-cover"}, (0, 0, 0)),
@@ -53,7 +54,7 @@ def test_deliveries_are_judged_by_what_the_slot_got(scorer, placements, options,
 
 
 def test_a_delivery_after_its_request_has_ended_is_not_asked_for(scorer):
-    move(scorer, outcome=events.OUTCOME_UNKNOWN)
+    move(scorer, outcome=moves_pb2.OUTCOME_UNKNOWN)
     scorer.placed(RIGHT)
     assert scorer.score().wrong_deliveries == 1
 
@@ -81,7 +82,7 @@ def entry(part, origin=events.ORIGIN_RECIPE, status=STEP_STATUS_ALLOWED):
 def test_a_subtask_stops_at_the_first_stage_that_it_fails(scorer, steps, trouble, stages_passed, abstained):
     with scorer.subtask(Handover(Progress(steps=steps), trouble != "touched"), gearbox(), ALLOWED) as subtask:
         if trouble == "dropped":
-            move(scorer, outcome=events.OUTCOME_FAILED)
+            move(scorer, outcome=moves_pb2.OUTCOME_FAILED)
         subtask.arrived, subtask.done = True, trouble != "abandoned"
     score = scorer.score()
     counted = [(getattr(score, stage).trials, getattr(score, stage).passed) for stage in STAGES]

@@ -8,6 +8,7 @@ from kitter.progress.words import check_word
 from kitter.recipes.model import Recipe
 from kitter.recipes.wire import to_message
 from kitter.v1 import events_pb2 as pb
+from kitter.v1 import moves_pb2, observations_pb2
 
 SLOTS = ["slot-1", "slot-2", "slot-3"]
 
@@ -36,7 +37,7 @@ class PaperBench:
         self.hidden = set()
         self.instant_robot = instant_robot
         self.now_s = 100.0
-        self.publish(robot_resumed=pb.RobotResumed(epoch="epoch-1"))
+        self.publish(robot_resumed=moves_pb2.RobotResumed(epoch="epoch-1"))
 
     def start(self, recipe, cups=None, serial="U1", **fields):
         self.fixture.clear()
@@ -67,10 +68,12 @@ class PaperBench:
         held = {slot: {self.tray[slot]: 1} if slot in self.tray else {} for slot in SLOTS}
         held |= {"fixture": +self.fixture} | {f"bin-{part}": {part: count} for part, count in self.bins.items()}
         views = {
-            place: pb.PlaceView() if place in self.hidden else pb.PlaceView(visible=True, counts=counts)
+            place: observations_pb2.PlaceView()
+            if place in self.hidden
+            else observations_pb2.PlaceView(visible=True, counts=counts)
             for place, counts in held.items()
         }
-        return pb.Observed(places=views, frame_time_s=self.now_s)
+        return observations_pb2.Observed(places=views, frame_time_s=self.now_s)
 
     def look(self):
         self.publish(observed=self.observed())
@@ -84,10 +87,10 @@ class PaperBench:
             self.tray[request.target] = request.part
         released_at_s = self.now_s - 0.005
         self._append(pb.Event(observed=self.observed()))
-        self.end(pb.OUTCOME_DELIVERED, released_at_s=released_at_s)
+        self.end(moves_pb2.OUTCOME_DELIVERED, released_at_s=released_at_s)
 
     def end(self, outcome, **fields):
-        self.publish(move_ended=pb.MoveEnded(request_id=self.state.bench.request_id, outcome=outcome, **fields))
+        self.publish(move_ended=moves_pb2.MoveEnded(request_id=self.state.bench.request_id, outcome=outcome, **fields))
 
     def take(self, part):
         del self.tray[next(slot for slot, held in self.tray.items() if held == part)]

@@ -8,7 +8,8 @@ from kitter.example import gearbox
 from kitter.launch.launcher import launch
 from kitter.settings import Settings
 from kitter.simulation.layout import simulated_cell
-from kitter.v1.events_pb2 import Event, Observed, PlaceView
+from kitter.v1.events_pb2 import Event
+from kitter.v1.observations_pb2 import Observed, PlaceView
 from kitter.v1.state_pb2 import GetProgressRequest
 from kitter_cli.cells import write_cell
 

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 
 from filelock import FileLock, Timeout
 
-from kitter.errors import BadInput, Unavailable
+from kitter.errors import BadInput, Unavailable, needing_extra
 from kitter.files.text import read_text
 from kitter.home import Home
 from kitter.knowledge.sqlite import open_sqlite
@@ -30,10 +30,8 @@ def open_store(settings: Settings) -> Iterator[Store]:
 
 
 def _open_neo4j(settings: Settings) -> AbstractContextManager[Store]:
-    try:
+    with needing_extra("graph"):
         from kitter.knowledge.neo4j import open_neo4j
-    except ModuleNotFoundError as error:
-        raise Unavailable("Neo4j needs its driver; install it with: pip install 'kitter[graph]'") from error
     if settings.neo4j_password_file is None:
         raise BadInput("KITTER_NEO4J_URL is set; set KITTER_NEO4J_PASSWORD_FILE to a file that holds the password")
     password = read_text(settings.neo4j_password_file, max_mb=1).rstrip("\n")

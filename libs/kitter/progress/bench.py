@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from kitter.progress.lots import add_lots, forget_lots, lots_in
-from kitter.v1.events_pb2 import OUTCOME_DELIVERED, PURPOSE_RETURN, Bench, MoveEnded, Observed, SlotContents
+from kitter.v1.events_pb2 import PURPOSE_RETURN, Bench, SlotContents
+from kitter.v1.moves_pb2 import OUTCOME_DELIVERED, MoveEnded
+from kitter.v1.observations_pb2 import Observed
 
 SILENCE_IS_NEWS_AFTER_S = 10.0
 """Perception reports changes only. If it stays silent this long after a delivery, its last report still holds."""

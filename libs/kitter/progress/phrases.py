@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from kitter.v1 import events_pb2 as events
+from kitter.v1 import moves_pb2
 from kitter.v1.recipe_pb2 import EVIDENCE_FIXTURE, EVIDENCE_TOUCH, EVIDENCE_TRAY, PartCount
 
 EVIDENCE = {
@@ -75,7 +76,7 @@ def describe(event: events.Event) -> str | None:
             return "\n    ".join([describe_request(request), *(reason_links(request.reason) if predicted else ())])
         case "withheld":
             return describe_withheld(event.withheld)
-        case "move_ended" if event.move_ended.outcome != events.OUTCOME_DELIVERED:
+        case "move_ended" if event.move_ended.outcome != moves_pb2.OUTCOME_DELIVERED:
             return f"Not delivered: {event.move_ended.detail}"
         case "robot_held":
             return f"The robot is held: {event.robot_held.detail}"

@@ -9,9 +9,10 @@ from kitter.progress.lots import refill
 from kitter.progress.unit import Unit
 from kitter.recipes.wire import counts_of
 from kitter.v1 import events_pb2 as events
+from kitter.v1 import moves_pb2
 
 # These say nothing about whether the part can be fetched.
-_PASSING_FAULTS = {events.FAULT_HELD, events.FAULT_STALE_EPOCH, events.FAULT_EXPIRED, events.FAULT_STOPPED}
+_PASSING_FAULTS = {moves_pb2.FAULT_HELD, moves_pb2.FAULT_STALE_EPOCH, moves_pb2.FAULT_EXPIRED, moves_pb2.FAULT_STOPPED}
 
 
 @dataclass
@@ -84,8 +85,8 @@ def _notice_hands(state: State, now_s: float, *, credit: bool = True) -> None:
             unit.just_taken.discard(part)
 
 
-def _count_failure(unit: Unit, source: str, ended: events.MoveEnded) -> None:
-    if ended.outcome == events.OUTCOME_DELIVERED:
+def _count_failure(unit: Unit, source: str, ended: moves_pb2.MoveEnded) -> None:
+    if ended.outcome == moves_pb2.OUTCOME_DELIVERED:
         unit.failures[source] = 0
     elif ended.fault not in _PASSING_FAULTS:
         unit.failures[source] += 1

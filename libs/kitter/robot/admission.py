@@ -7,7 +7,8 @@ from kitter.errors import unknown_name
 from kitter.robot.faults import MoveFailed
 from kitter.robot.shape import STROKE_M
 from kitter.v1 import transfer_pb2 as pb
-from kitter.v1.events_pb2 import FAULT_BAD_REQUEST, FAULT_EXPIRED, FAULT_HELD, FAULT_STALE_EPOCH, Event, PartRequested
+from kitter.v1.events_pb2 import Event, PartRequested
+from kitter.v1.moves_pb2 import FAULT_BAD_REQUEST, FAULT_EXPIRED, FAULT_HELD, FAULT_STALE_EPOCH
 
 _DELIVERY = [
     (pb.PRIMITIVE_MOVE, pb.SITE_SOURCE),

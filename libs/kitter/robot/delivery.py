@@ -11,6 +11,7 @@ from kitter.robot.sight import Sight
 from kitter.robot.spots import Spot, spot_to_put, spot_to_take
 from kitter.runtime.clock import Clock
 from kitter.v1 import events_pb2 as events
+from kitter.v1 import moves_pb2
 from kitter.v1 import transfer_pb2 as pb
 from kitter.v1.perception_pb2 import PlaceScene
 
@@ -71,7 +72,7 @@ class Delivery:
             try:
                 return await self._perform(self._take)
             except MoveFailed as failure:
-                if failure.fault != events.FAULT_GRASP_MISSED:
+                if failure.fault != moves_pb2.FAULT_GRASP_MISSED:
                     raise
         return await self._perform(self._take)
 
@@ -88,7 +89,7 @@ class Delivery:
         while not await self._try(visit, *await self._look(visit, self._clock.now_s() + PATIENCE_S)):
             self._sight.forget(visit.place)
             if self._clock.now_s() > deadline_s:
-                raise MoveFailed(events.FAULT_ZONE_NOT_CLEAR, f"{visit.place} was disturbed each time the arm came.")
+                raise MoveFailed(moves_pb2.FAULT_ZONE_NOT_CLEAR, f"{visit.place} was disturbed each time the arm came.")
 
     async def _try(self, visit: _Visit, spot: Spot, view: PlaceScene) -> bool:
         mover = self._mover
@@ -124,7 +125,7 @@ class Delivery:
         self._sight.forget(visit.place)
         if not holds:
             await self._mover.open(visit.opening_m)
-            raise MoveFailed(events.FAULT_GRASP_MISSED, f"The gripper closed on nothing in {visit.place}.")
+            raise MoveFailed(moves_pb2.FAULT_GRASP_MISSED, f"The gripper closed on nothing in {visit.place}.")
 
     async def _look(self, visit: _Visit, deadline_s: float) -> tuple[Spot, PlaceScene]:
         unfit: PlaceScene | None = None
@@ -141,12 +142,14 @@ class Delivery:
                 await self._mover.park()
             await self._mover.driver.tick()
         if unfit is None:
-            raise MoveFailed(events.FAULT_ZONE_NOT_CLEAR, f"{visit.place} was not seen clear of hands.")
+            raise MoveFailed(moves_pb2.FAULT_ZONE_NOT_CLEAR, f"{visit.place} was not seen clear of hands.")
         if not visit.taking:
-            raise MoveFailed(events.FAULT_TARGET_OCCUPIED, f"{visit.place} has no room.")
+            raise MoveFailed(moves_pb2.FAULT_TARGET_OCCUPIED, f"{visit.place} has no room.")
         if any(detection.part == self._part for detection in unfit.detections):
-            raise MoveFailed(events.FAULT_PART_NOT_SEEN, f"The parts in {visit.place} lie too close for the fingers.")
-        raise MoveFailed(events.FAULT_PART_NOT_SEEN, f"No {self._part} is seen in {visit.place}.")
+            raise MoveFailed(
+                moves_pb2.FAULT_PART_NOT_SEEN, f"The parts in {visit.place} lie too close for the fingers."
+            )
+        raise MoveFailed(moves_pb2.FAULT_PART_NOT_SEEN, f"No {self._part} is seen in {visit.place}.")
 
     def _spot(self, visit: _Visit, view: PlaceScene) -> Spot | None:
         place, lying = self._places[visit.place], list(view.detections)

@@ -14,7 +14,7 @@ from kitter.robot.link import Link, Reading
 from kitter.robot.planning import Segment
 from kitter.robot.sight import Sight
 from kitter.runtime.clock import Clock
-from kitter.v1.events_pb2 import FAULT_OFF_PATH, FAULT_PROGRAM_STOPPED, FAULT_SAFETY_STOP, FAULT_ZONE_NOT_CLEAR
+from kitter.v1.moves_pb2 import FAULT_OFF_PATH, FAULT_PROGRAM_STOPPED, FAULT_SAFETY_STOP, FAULT_ZONE_NOT_CLEAR
 
 OFF_PATH_RAD = 0.08
 ARRIVED_RAD = 0.003

@@ -1,7 +1,7 @@
 """Why the robot cannot go on."""
 
 from kitter.errors import KitterError
-from kitter.v1.events_pb2 import Fault
+from kitter.v1.moves_pb2 import Fault
 
 
 class RobotError(KitterError):

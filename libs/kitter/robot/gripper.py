@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from kitter.robot.faults import Halted
 from kitter.robot.shape import STROKE_M
-from kitter.v1.events_pb2 import FAULT_LINK_LOST, FAULT_SAFETY_STOP
+from kitter.v1.moves_pb2 import FAULT_LINK_LOST, FAULT_SAFETY_STOP
 
 PORT = 63352
 FORCE_N = (20.0, 235.0)

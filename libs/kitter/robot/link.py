@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from kitter.launch.tether import tethered
 from kitter.robot.faults import Halted
-from kitter.v1.events_pb2 import FAULT_LINK_LOST
+from kitter.v1.moves_pb2 import FAULT_LINK_LOST
 
 SILENCE_S = 1.0
 """Real seconds without a reading, after which the link is lost."""

@@ -11,7 +11,7 @@ from kitter.robot.faults import MoveFailed
 from kitter.robot.gripper import Gripper
 from kitter.robot.kinematics import Array
 from kitter.robot.planning import TRAVEL_HEIGHT_M, Planner
-from kitter.v1.events_pb2 import FAULT_PART_DROPPED
+from kitter.v1.moves_pb2 import FAULT_PART_DROPPED
 
 PATIENCE_S = 30.0
 """How long a task waits for a zone to clear, each time."""

@@ -14,7 +14,7 @@ from kitter.robot.collision import CONTENTS_HEIGHT_M, CollisionModel
 from kitter.robot.faults import MoveFailed
 from kitter.robot.kinematics import JOINT_SPEED_LIMIT_RAD_S, Array, pointing_down
 from kitter.robot.search import way_round
-from kitter.v1.events_pb2 import FAULT_NO_PATH
+from kitter.v1.moves_pb2 import FAULT_NO_PATH
 
 TRAVEL_HEIGHT_M = CONTENTS_HEIGHT_M + 0.05
 """The least height of the tool point above a place, with room for the margin and a held part."""

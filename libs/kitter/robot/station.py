@@ -18,7 +18,7 @@ from kitter.robot.mover import Mover
 from kitter.robot.planning import Planner
 from kitter.robot.sight import Sight
 from kitter.runtime.clock import Clock
-from kitter.v1 import events_pb2 as events
+from kitter.v1 import moves_pb2
 from kitter.v1.events_pb2 import Event
 from kitter.v1.motion_pb2 import Arm, GetRobotResponse
 
@@ -47,7 +47,9 @@ class Station:
         self._epoch = ""
         self._hold = Event()
         self._request = Event()
-        self.hold(Halted(events.FAULT_STARTED, "Motion has just started. Check that the cell is clear, then resume."))
+        self.hold(
+            Halted(moves_pb2.FAULT_STARTED, "Motion has just started. Check that the cell is clear, then resume.")
+        )
 
     def hold(self, cause: Halted) -> None:
         """Stop at once. The new hold has its own id, so no resume that was meant for an earlier one can end it."""
@@ -55,7 +57,7 @@ class Station:
             self._driver.halt(cause)
             self._driver = None
         self._epoch = ""
-        self._hold = Event(id=uuid.uuid4().hex, robot_held=events.RobotHeld(fault=cause.fault, detail=str(cause)))
+        self._hold = Event(id=uuid.uuid4().hex, robot_held=moves_pb2.RobotHeld(fault=cause.fault, detail=str(cause)))
         self._post(self._hold)
 
     async def resume(self, hold_id: str) -> str:
@@ -72,7 +74,7 @@ class Station:
             self._resuming = False
         epoch = self._epoch = uuid.uuid4().hex
         self._hold = Event()
-        await self._post(Event(robot_resumed=events.RobotResumed(epoch=epoch)))
+        await self._post(Event(robot_resumed=moves_pb2.RobotResumed(epoch=epoch)))
         return epoch
 
     def arm(self) -> Arm | None:
@@ -150,8 +152,8 @@ class Station:
         if hold_id != self._hold.id:
             raise Refused(f"The robot is now held for another reason. {self._hold.robot_held.detail}")
 
-    async def _answer(self, event: Event) -> events.MoveEnded:
-        ended = events.MoveEnded(request_id=event.id, outcome=events.OUTCOME_REFUSED)
+    async def _answer(self, event: Event) -> moves_pb2.MoveEnded:
+        ended = moves_pb2.MoveEnded(request_id=event.id, outcome=moves_pb2.OUTCOME_REFUSED)
         request, mover, epoch, delivery = event.part_requested, self._mover, self._epoch, None
         try:
             admit(event, self._cell, epoch, self._clock.now_s())
@@ -159,8 +161,8 @@ class Station:
             self._request, delivery = event, Delivery(request, self._cell, mover, self.sight, self._clock)
             await delivery.prepare(event.time_s + request.life_s)
             admit(event, self._cell, self._epoch, self._clock.now_s())
-            await self._post(Event(move_started=events.MoveStarted(request_id=event.id)))
-            ended.outcome = events.OUTCOME_FAILED
+            await self._post(Event(move_started=moves_pb2.MoveStarted(request_id=event.id)))
+            ended.outcome = moves_pb2.OUTCOME_FAILED
             await delivery.perform()
         except RobotError as failure:
             ended.fault, ended.detail = failure.fault, str(failure)
@@ -169,8 +171,8 @@ class Station:
         finally:
             self._request = Event()
         if delivery and delivery.released_at_s is not None:
-            return events.MoveEnded(
-                request_id=event.id, outcome=events.OUTCOME_DELIVERED, released_at_s=delivery.released_at_s
+            return moves_pb2.MoveEnded(
+                request_id=event.id, outcome=moves_pb2.OUTCOME_DELIVERED, released_at_s=delivery.released_at_s
             )
         return ended
 
@@ -180,7 +182,7 @@ class Station:
         try:
             await self._mover.park(patience_s=0.0)  # A request must not wait behind it for a hand.
         except MoveFailed as failure:
-            if failure.fault != events.FAULT_ZONE_NOT_CLEAR:
+            if failure.fault != moves_pb2.FAULT_ZONE_NOT_CLEAR:
                 advice = "Move the arm nearer its home on the pendant, then resume."
                 self._hold_unless_held(Halted(failure.fault, f"The arm cannot park. {failure} {advice}"), epoch)
         except Halted as cause:

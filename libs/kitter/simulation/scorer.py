@@ -16,6 +16,7 @@ from kitter.simulation.items import Item
 from kitter.simulation.scenario import Scenario
 from kitter.simulation.world import Placement
 from kitter.v1 import events_pb2 as events
+from kitter.v1 import moves_pb2
 from kitter.v1.simulator_pb2 import GetScoreResponse, Stage
 from kitter.v1.state_pb2 import STEP_STATUS_DONE, Progress, StepProgress
 
@@ -106,9 +107,9 @@ class Scorer:
                 self.tally.repeated_deliveries += request.starts == 2
             case "move_ended" if request := self._requests.get(event.move_ended.request_id):
                 outcome, self._moving = event.move_ended.outcome, None
-                self._mishap |= outcome in (events.OUTCOME_FAILED, events.OUTCOME_UNKNOWN)
+                self._mishap |= outcome in (moves_pb2.OUTCOME_FAILED, moves_pb2.OUTCOME_UNKNOWN)
                 if (
-                    outcome == events.OUTCOME_DELIVERED
+                    outcome == moves_pb2.OUTCOME_DELIVERED
                     and request.asked.target in self._slots
                     and not request.placements
                 ):

@@ -24,21 +24,19 @@ _sym_db = _symbol_database.Default()
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from kitter.v1 import fact_pb2 as kitter_dot_v1_dot_fact__pb2
+from kitter.v1 import moves_pb2 as kitter_dot_v1_dot_moves__pb2
+from kitter.v1 import observations_pb2 as kitter_dot_v1_dot_observations__pb2
 from kitter.v1 import recipe_pb2 as kitter_dot_v1_dot_recipe__pb2
 from kitter.v1 import transfer_pb2 as kitter_dot_v1_dot_transfer__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16kitter/v1/events.proto\x12\tkitter.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14kitter/v1/fact.proto\x1a\x16kitter/v1/recipe.proto\x1a\x18kitter/v1/transfer.proto\"\x92\x06\n\x05\x45vent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x63\x65ll\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0e\n\x06time_s\x18\x04 \x01(\x01\x12-\n\twall_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08position\x18\x06 \x01(\x04\x12\'\n\x08observed\x18\n \x01(\x0b\x32\x13.kitter.v1.ObservedH\x00\x12.\n\x0cunit_started\x18\x0b \x01(\x0b\x32\x16.kitter.v1.UnitStartedH\x00\x12\x32\n\x0eoperator_acted\x18\x0c \x01(\x0b\x32\x18.kitter.v1.OperatorActedH\x00\x12#\n\x06ticked\x18\r \x01(\x0b\x32\x11.kitter.v1.TickedH\x00\x12\x32\n\x0estep_completed\x18\x0e \x01(\x0b\x32\x18.kitter.v1.StepCompletedH\x00\x12\x32\n\x0epart_requested\x18\x0f \x01(\x0b\x32\x18.kitter.v1.PartRequestedH\x00\x12\'\n\x08withheld\x18\x10 \x01(\x0b\x32\x13.kitter.v1.WithheldH\x00\x12\x30\n\runit_finished\x18\x11 \x01(\x0b\x32\x17.kitter.v1.UnitFinishedH\x00\x12.\n\x0cmove_started\x18\x12 \x01(\x0b\x32\x16.kitter.v1.MoveStartedH\x00\x12*\n\nmove_ended\x18\x13 \x01(\x0b\x32\x14.kitter.v1.MoveEndedH\x00\x12*\n\nrobot_held\x18\x14 \x01(\x0b\x32\x14.kitter.v1.RobotHeldH\x00\x12\x30\n\rrobot_resumed\x18\x15 \x01(\x0b\x32\x17.kitter.v1.RobotResumedH\x00\x12.\n\x0c\x61larm_raised\x18\x16 \x01(\x0b\x32\x16.kitter.v1.AlarmRaisedH\x00\x12\'\n\x08refilled\x18\x17 \x01(\x0b\x32\x13.kitter.v1.RefilledH\x00\x42\x06\n\x04kind\"}\n\tPlaceView\x12\x0f\n\x07visible\x18\x01 \x01(\x08\x12\x30\n\x06\x63ounts\x18\x02 \x03(\x0b\x32 .kitter.v1.PlaceView.CountsEntry\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"\xac\x01\n\x08Observed\x12/\n\x06places\x18\x01 \x03(\x0b\x32\x1f.kitter.v1.Observed.PlacesEntry\x12\x14\n\x0c\x66rame_time_s\x18\x02 \x01(\x01\x12\x14\n\x0c\x66rame_sha256\x18\x03 \x03(\t\x1a\x43\n\x0bPlacesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.kitter.v1.PlaceView:\x02\x38\x01\"B\n\x0cSlotContents\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x16\n\x0eunseen_since_s\x18\x02 \x01(\x01\x12\x0c\n\x04lots\x18\x03 \x03(\t\"\x17\n\x07\x42inLots\x12\x0c\n\x04lots\x18\x01 \x03(\t\"\xc3\x03\n\x05\x42\x65nch\x12,\n\x06places\x18\x01 \x03(\x0b\x32\x1c.kitter.v1.Bench.PlacesEntry\x12\x14\n\x0c\x66rame_time_s\x18\x02 \x01(\x01\x12(\n\x04tray\x18\x03 \x03(\x0b\x32\x1a.kitter.v1.Bench.TrayEntry\x12\r\n\x05\x65poch\x18\x04 \x01(\t\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12)\n\x07request\x18\x06 \x01(\x0b\x32\x18.kitter.v1.PartRequested\x12/\n\x08\x62in_lots\x18\x07 \x03(\x0b\x32\x1d.kitter.v1.Bench.BinLotsEntry\x1a\x43\n\x0bPlacesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.kitter.v1.PlaceView:\x02\x38\x01\x1a\x44\n\tTrayEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.kitter.v1.SlotContents:\x02\x38\x01\x1a\x42\n\x0c\x42inLotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.kitter.v1.BinLots:\x02\x38\x01\"R\n\x08Sourcing\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\x12\x1a\n\x12parts_per_delivery\x18\x02 \x01(\r\x12\x1d\n\x04task\x18\x03 \x01(\x0b\x32\x0f.kitter.v1.Task\"}\n\nPrediction\x12\x0c\n\x04step\x18\x01 \x01(\t\x12(\n\nsuggestion\x18\x02 \x01(\x0b\x32\x14.kitter.v1.PartCount\x12\x13\n\x0bprobability\x18\x03 \x01(\x01\x12\"\n\x07\x62\x65\x63\x61use\x18\x04 \x03(\x0b\x32\x11.kitter.v1.Triple\":\n\x05Picks\x12\x0c\n\x04step\x18\x01 \x01(\t\x12#\n\x05parts\x18\x02 \x03(\x0b\x32\x14.kitter.v1.PartCount\",\n\tPastBuild\x12\x10\n\x08operator\x18\x01 \x01(\t\x12\r\n\x05steps\x18\x02 \x03(\t\"\xdd\x03\n\x0bUnitStarted\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\r\n\x05order\x18\x02 \x01(\t\x12\x10\n\x08operator\x18\x03 \x01(\t\x12!\n\x06recipe\x18\x04 \x01(\x0b\x32\x11.kitter.v1.Recipe\x12*\n\x0bpredictions\x18\x05 \x03(\x0b\x32\x15.kitter.v1.Prediction\x12\x1a\n\x12link_model_version\x18\x06 \x01(\t\x12#\n\tconfirmed\x18\x07 \x03(\x0b\x32\x10.kitter.v1.Picks\x12$\n\x06habits\x18\x08 \x03(\x0b\x32\x14.kitter.v1.PastBuild\x12\x36\n\x08sourcing\x18\t \x03(\x0b\x32$.kitter.v1.UnitStarted.SourcingEntry\x12\r\n\x05slots\x18\n \x03(\t\x12\x0f\n\x07\x66ixture\x18\x0b \x03(\t\x12\x1f\n\x05\x62\x65nch\x18\x0c \x01(\x0b\x32\x10.kitter.v1.Bench\x12\x10\n\x08reactive\x18\r \x01(\x08\x12\x16\n\x0erequest_life_s\x18\x0e \x01(\x01\x1a\x44\n\rSourcingEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.kitter.v1.Sourcing:\x02\x38\x01\"\x8e\x01\n\rOperatorActed\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0e\n\x04\x64one\x18\x02 \x01(\tH\x00\x12\x0e\n\x04undo\x18\x03 \x01(\tH\x00\x12\x0f\n\x05\x62ring\x18\x04 \x01(\tH\x00\x12!\n\x05picks\x18\x05 \x01(\x0b\x32\x10.kitter.v1.PicksH\x00\x12\x0f\n\x05scrap\x18\x06 \x01(\tH\x00\x42\x08\n\x06\x61\x63tion\"2\n\x08Refilled\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\x12\x0b\n\x03lot\x18\x02 \x01(\t\x12\x0c\n\x04only\x18\x03 \x01(\x08\"$\n\x07PartLot\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x0b\n\x03lot\x18\x02 \x01(\t\"\x08\n\x06Ticked\"\xb1\x01\n\rStepCompleted\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\t\x12%\n\x08\x65vidence\x18\x03 \x01(\x0e\x32\x13.kitter.v1.Evidence\x12#\n\x05parts\x18\x04 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x14\n\x0c\x66rame_sha256\x18\x05 \x03(\t\x12 \n\x04lots\x18\x06 \x03(\x0b\x32\x12.kitter.v1.PartLot\"\xb6\x01\n\x0bReasonChain\x12\"\n\x04seen\x18\x01 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x14\n\x0c\x63urrent_step\x18\x02 \x01(\t\x12\x11\n\tnext_step\x18\x03 \x01(\t\x12\x0c\n\x04part\x18\x04 \x01(\t\x12!\n\x06origin\x18\x05 \x01(\x0e\x32\x11.kitter.v1.Origin\x12)\n\nprediction\x18\x06 \x01(\x0b\x32\x15.kitter.v1.Prediction\"\xe6\x01\n\rPartRequested\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04part\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12#\n\x07purpose\x18\x05 \x01(\x0e\x32\x12.kitter.v1.Purpose\x12\x1d\n\x04task\x18\x06 \x01(\x0b\x32\x0f.kitter.v1.Task\x12\r\n\x05\x65poch\x18\x07 \x01(\t\x12\x0e\n\x06life_s\x18\x08 \x01(\x01\x12&\n\x06reason\x18\t \x01(\x0b\x32\x16.kitter.v1.ReasonChain\x12\x0c\n\x04lots\x18\n \x03(\t\"\x92\x01\n\x08Withheld\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\'\n\x05\x63\x61use\x18\x02 \x01(\x0e\x32\x18.kitter.v1.WithholdCause\x12&\n\x06reason\x18\x03 \x01(\x0b\x32\x16.kitter.v1.ReasonChain\x12%\n\x07surplus\x18\x04 \x03(\x0b\x32\x14.kitter.v1.PartCount\"\xf8\x01\n\x0cUnitFinished\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\r\n\x05order\x18\x02 \x01(\t\x12\x10\n\x08operator\x18\x03 \x01(\t\x12\x0f\n\x07product\x18\x04 \x01(\t\x12\x16\n\x0erecipe_version\x18\x05 \x01(\r\x12\'\n\x05steps\x18\x06 \x03(\x0b\x32\x18.kitter.v1.StepCompleted\x12\x14\n\x0cscrap_reason\x18\x07 \x01(\t\x12#\n\tconfirmed\x18\x08 \x03(\x0b\x32\x10.kitter.v1.Picks\x12*\n\x0bpredictions\x18\t \x03(\x0b\x32\x15.kitter.v1.Prediction\"!\n\x0bMoveStarted\x12\x12\n\nrequest_id\x18\x01 \x01(\t\"\x8c\x01\n\tMoveEnded\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12#\n\x07outcome\x18\x02 \x01(\x0e\x32\x12.kitter.v1.Outcome\x12\x1f\n\x05\x66\x61ult\x18\x03 \x01(\x0e\x32\x10.kitter.v1.Fault\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\x12\x15\n\rreleased_at_s\x18\x05 \x01(\x01\"<\n\tRobotHeld\x12\x1f\n\x05\x66\x61ult\x18\x01 \x01(\x0e\x32\x10.kitter.v1.Fault\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t\"\x1d\n\x0cRobotResumed\x12\r\n\x05\x65poch\x18\x01 \x01(\t\"/\n\x0b\x41larmRaised\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t*t\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x11\n\rORIGIN_RECIPE\x10\x01\x12\x14\n\x10ORIGIN_PREDICTED\x10\x02\x12\x14\n\x10ORIGIN_CONFIRMED\x10\x03\x12\x13\n\x0fORIGIN_OPERATOR\x10\x04*]\n\x07Purpose\x12\x17\n\x13PURPOSE_UNSPECIFIED\x10\x00\x12\x12\n\x0ePURPOSE_NEEDED\x10\x01\x12\x11\n\rPURPOSE_AHEAD\x10\x02\x12\x12\n\x0ePURPOSE_RETURN\x10\x03*\xd6\x01\n\rWithholdCause\x12\x1e\n\x1aWITHHOLD_CAUSE_UNSPECIFIED\x10\x00\x12 \n\x1cWITHHOLD_CAUSE_CONTRADICTION\x10\x01\x12\x1e\n\x1aWITHHOLD_CAUSE_UNCONFIRMED\x10\x02\x12 \n\x1cWITHHOLD_CAUSE_PARTS_UNKNOWN\x10\x03\x12\x1c\n\x18WITHHOLD_CAUSE_BIN_EMPTY\x10\x04\x12#\n\x1fWITHHOLD_CAUSE_DELIVERY_FAILING\x10\x05*w\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x15\n\x11OUTCOME_DELIVERED\x10\x01\x12\x12\n\x0eOUTCOME_FAILED\x10\x02\x12\x13\n\x0fOUTCOME_REFUSED\x10\x03\x12\x13\n\x0fOUTCOME_UNKNOWN\x10\x04*\x81\x03\n\x05\x46\x61ult\x12\x15\n\x11\x46\x41ULT_UNSPECIFIED\x10\x00\x12\x11\n\rFAULT_STARTED\x10\x01\x12\x11\n\rFAULT_STOPPED\x10\x02\x12\x13\n\x0f\x46\x41ULT_LINK_LOST\x10\x03\x12\x15\n\x11\x46\x41ULT_SAFETY_STOP\x10\x04\x12\x19\n\x15\x46\x41ULT_PROGRAM_STOPPED\x10\x05\x12\x12\n\x0e\x46\x41ULT_OFF_PATH\x10\x06\x12\x0e\n\nFAULT_HELD\x10\x07\x12\x15\n\x11\x46\x41ULT_STALE_EPOCH\x10\x08\x12\x11\n\rFAULT_EXPIRED\x10\t\x12\x15\n\x11\x46\x41ULT_BAD_REQUEST\x10\n\x12\x17\n\x13\x46\x41ULT_PART_NOT_SEEN\x10\x0b\x12\x19\n\x15\x46\x41ULT_TARGET_OCCUPIED\x10\x0c\x12\x11\n\rFAULT_NO_PATH\x10\r\x12\x16\n\x12\x46\x41ULT_GRASP_MISSED\x10\x0e\x12\x16\n\x12\x46\x41ULT_PART_DROPPED\x10\x0f\x12\x18\n\x14\x46\x41ULT_ZONE_NOT_CLEAR\x10\x10\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16kitter/v1/events.proto\x12\tkitter.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14kitter/v1/fact.proto\x1a\x15kitter/v1/moves.proto\x1a\x1ckitter/v1/observations.proto\x1a\x16kitter/v1/recipe.proto\x1a\x18kitter/v1/transfer.proto\"\x92\x06\n\x05\x45vent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x63\x65ll\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0e\n\x06time_s\x18\x04 \x01(\x01\x12-\n\twall_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08position\x18\x06 \x01(\x04\x12\'\n\x08observed\x18\n \x01(\x0b\x32\x13.kitter.v1.ObservedH\x00\x12.\n\x0cunit_started\x18\x0b \x01(\x0b\x32\x16.kitter.v1.UnitStartedH\x00\x12\x32\n\x0eoperator_acted\x18\x0c \x01(\x0b\x32\x18.kitter.v1.OperatorActedH\x00\x12#\n\x06ticked\x18\r \x01(\x0b\x32\x11.kitter.v1.TickedH\x00\x12\x32\n\x0estep_completed\x18\x0e \x01(\x0b\x32\x18.kitter.v1.StepCompletedH\x00\x12\x32\n\x0epart_requested\x18\x0f \x01(\x0b\x32\x18.kitter.v1.PartRequestedH\x00\x12\'\n\x08withheld\x18\x10 \x01(\x0b\x32\x13.kitter.v1.WithheldH\x00\x12\x30\n\runit_finished\x18\x11 \x01(\x0b\x32\x17.kitter.v1.UnitFinishedH\x00\x12.\n\x0cmove_started\x18\x12 \x01(\x0b\x32\x16.kitter.v1.MoveStartedH\x00\x12*\n\nmove_ended\x18\x13 \x01(\x0b\x32\x14.kitter.v1.MoveEndedH\x00\x12*\n\nrobot_held\x18\x14 \x01(\x0b\x32\x14.kitter.v1.RobotHeldH\x00\x12\x30\n\rrobot_resumed\x18\x15 \x01(\x0b\x32\x17.kitter.v1.RobotResumedH\x00\x12.\n\x0c\x61larm_raised\x18\x16 \x01(\x0b\x32\x16.kitter.v1.AlarmRaisedH\x00\x12\'\n\x08refilled\x18\x17 \x01(\x0b\x32\x13.kitter.v1.RefilledH\x00\x42\x06\n\x04kind\"B\n\x0cSlotContents\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x16\n\x0eunseen_since_s\x18\x02 \x01(\x01\x12\x0c\n\x04lots\x18\x03 \x03(\t\"\x17\n\x07\x42inLots\x12\x0c\n\x04lots\x18\x01 \x03(\t\"\xc3\x03\n\x05\x42\x65nch\x12,\n\x06places\x18\x01 \x03(\x0b\x32\x1c.kitter.v1.Bench.PlacesEntry\x12\x14\n\x0c\x66rame_time_s\x18\x02 \x01(\x01\x12(\n\x04tray\x18\x03 \x03(\x0b\x32\x1a.kitter.v1.Bench.TrayEntry\x12\r\n\x05\x65poch\x18\x04 \x01(\t\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12)\n\x07request\x18\x06 \x01(\x0b\x32\x18.kitter.v1.PartRequested\x12/\n\x08\x62in_lots\x18\x07 \x03(\x0b\x32\x1d.kitter.v1.Bench.BinLotsEntry\x1a\x43\n\x0bPlacesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.kitter.v1.PlaceView:\x02\x38\x01\x1a\x44\n\tTrayEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.kitter.v1.SlotContents:\x02\x38\x01\x1a\x42\n\x0c\x42inLotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.kitter.v1.BinLots:\x02\x38\x01\"R\n\x08Sourcing\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\x12\x1a\n\x12parts_per_delivery\x18\x02 \x01(\r\x12\x1d\n\x04task\x18\x03 \x01(\x0b\x32\x0f.kitter.v1.Task\"}\n\nPrediction\x12\x0c\n\x04step\x18\x01 \x01(\t\x12(\n\nsuggestion\x18\x02 \x01(\x0b\x32\x14.kitter.v1.PartCount\x12\x13\n\x0bprobability\x18\x03 \x01(\x01\x12\"\n\x07\x62\x65\x63\x61use\x18\x04 \x03(\x0b\x32\x11.kitter.v1.Triple\":\n\x05Picks\x12\x0c\n\x04step\x18\x01 \x01(\t\x12#\n\x05parts\x18\x02 \x03(\x0b\x32\x14.kitter.v1.PartCount\",\n\tPastBuild\x12\x10\n\x08operator\x18\x01 \x01(\t\x12\r\n\x05steps\x18\x02 \x03(\t\"\xdd\x03\n\x0bUnitStarted\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\r\n\x05order\x18\x02 \x01(\t\x12\x10\n\x08operator\x18\x03 \x01(\t\x12!\n\x06recipe\x18\x04 \x01(\x0b\x32\x11.kitter.v1.Recipe\x12*\n\x0bpredictions\x18\x05 \x03(\x0b\x32\x15.kitter.v1.Prediction\x12\x1a\n\x12link_model_version\x18\x06 \x01(\t\x12#\n\tconfirmed\x18\x07 \x03(\x0b\x32\x10.kitter.v1.Picks\x12$\n\x06habits\x18\x08 \x03(\x0b\x32\x14.kitter.v1.PastBuild\x12\x36\n\x08sourcing\x18\t \x03(\x0b\x32$.kitter.v1.UnitStarted.SourcingEntry\x12\r\n\x05slots\x18\n \x03(\t\x12\x0f\n\x07\x66ixture\x18\x0b \x03(\t\x12\x1f\n\x05\x62\x65nch\x18\x0c \x01(\x0b\x32\x10.kitter.v1.Bench\x12\x10\n\x08reactive\x18\r \x01(\x08\x12\x16\n\x0erequest_life_s\x18\x0e \x01(\x01\x1a\x44\n\rSourcingEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.kitter.v1.Sourcing:\x02\x38\x01\"\x8e\x01\n\rOperatorActed\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0e\n\x04\x64one\x18\x02 \x01(\tH\x00\x12\x0e\n\x04undo\x18\x03 \x01(\tH\x00\x12\x0f\n\x05\x62ring\x18\x04 \x01(\tH\x00\x12!\n\x05picks\x18\x05 \x01(\x0b\x32\x10.kitter.v1.PicksH\x00\x12\x0f\n\x05scrap\x18\x06 \x01(\tH\x00\x42\x08\n\x06\x61\x63tion\"2\n\x08Refilled\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\x12\x0b\n\x03lot\x18\x02 \x01(\t\x12\x0c\n\x04only\x18\x03 \x01(\x08\"$\n\x07PartLot\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x0b\n\x03lot\x18\x02 \x01(\t\"\x08\n\x06Ticked\"\xb1\x01\n\rStepCompleted\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\t\x12%\n\x08\x65vidence\x18\x03 \x01(\x0e\x32\x13.kitter.v1.Evidence\x12#\n\x05parts\x18\x04 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x14\n\x0c\x66rame_sha256\x18\x05 \x03(\t\x12 \n\x04lots\x18\x06 \x03(\x0b\x32\x12.kitter.v1.PartLot\"\xb6\x01\n\x0bReasonChain\x12\"\n\x04seen\x18\x01 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x14\n\x0c\x63urrent_step\x18\x02 \x01(\t\x12\x11\n\tnext_step\x18\x03 \x01(\t\x12\x0c\n\x04part\x18\x04 \x01(\t\x12!\n\x06origin\x18\x05 \x01(\x0e\x32\x11.kitter.v1.Origin\x12)\n\nprediction\x18\x06 \x01(\x0b\x32\x15.kitter.v1.Prediction\"\xe6\x01\n\rPartRequested\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04part\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12#\n\x07purpose\x18\x05 \x01(\x0e\x32\x12.kitter.v1.Purpose\x12\x1d\n\x04task\x18\x06 \x01(\x0b\x32\x0f.kitter.v1.Task\x12\r\n\x05\x65poch\x18\x07 \x01(\t\x12\x0e\n\x06life_s\x18\x08 \x01(\x01\x12&\n\x06reason\x18\t \x01(\x0b\x32\x16.kitter.v1.ReasonChain\x12\x0c\n\x04lots\x18\n \x03(\t\"\x92\x01\n\x08Withheld\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\'\n\x05\x63\x61use\x18\x02 \x01(\x0e\x32\x18.kitter.v1.WithholdCause\x12&\n\x06reason\x18\x03 \x01(\x0b\x32\x16.kitter.v1.ReasonChain\x12%\n\x07surplus\x18\x04 \x03(\x0b\x32\x14.kitter.v1.PartCount\"\xf8\x01\n\x0cUnitFinished\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\r\n\x05order\x18\x02 \x01(\t\x12\x10\n\x08operator\x18\x03 \x01(\t\x12\x0f\n\x07product\x18\x04 \x01(\t\x12\x16\n\x0erecipe_version\x18\x05 \x01(\r\x12\'\n\x05steps\x18\x06 \x03(\x0b\x32\x18.kitter.v1.StepCompleted\x12\x14\n\x0cscrap_reason\x18\x07 \x01(\t\x12#\n\tconfirmed\x18\x08 \x03(\x0b\x32\x10.kitter.v1.Picks\x12*\n\x0bpredictions\x18\t \x03(\x0b\x32\x15.kitter.v1.Prediction\"/\n\x0b\x41larmRaised\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t*t\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x11\n\rORIGIN_RECIPE\x10\x01\x12\x14\n\x10ORIGIN_PREDICTED\x10\x02\x12\x14\n\x10ORIGIN_CONFIRMED\x10\x03\x12\x13\n\x0fORIGIN_OPERATOR\x10\x04*]\n\x07Purpose\x12\x17\n\x13PURPOSE_UNSPECIFIED\x10\x00\x12\x12\n\x0ePURPOSE_NEEDED\x10\x01\x12\x11\n\rPURPOSE_AHEAD\x10\x02\x12\x12\n\x0ePURPOSE_RETURN\x10\x03*\xd6\x01\n\rWithholdCause\x12\x1e\n\x1aWITHHOLD_CAUSE_UNSPECIFIED\x10\x00\x12 \n\x1cWITHHOLD_CAUSE_CONTRADICTION\x10\x01\x12\x1e\n\x1aWITHHOLD_CAUSE_UNCONFIRMED\x10\x02\x12 \n\x1cWITHHOLD_CAUSE_PARTS_UNKNOWN\x10\x03\x12\x1c\n\x18WITHHOLD_CAUSE_BIN_EMPTY\x10\x04\x12#\n\x1fWITHHOLD_CAUSE_DELIVERY_FAILING\x10\x05\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kitter.v1.events_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_PLACEVIEW_COUNTSENTRY']._loaded_options = None
-  _globals['_PLACEVIEW_COUNTSENTRY']._serialized_options = b'8\001'
-  _globals['_OBSERVED_PLACESENTRY']._loaded_options = None
-  _globals['_OBSERVED_PLACESENTRY']._serialized_options = b'8\001'
   _globals['_BENCH_PLACESENTRY']._loaded_options = None
   _globals['_BENCH_PLACESENTRY']._serialized_options = b'8\001'
   _globals['_BENCH_TRAYENTRY']._loaded_options = None
@@ -47,76 +45,56 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BENCH_BINLOTSENTRY']._serialized_options = b'8\001'
   _globals['_UNITSTARTED_SOURCINGENTRY']._loaded_options = None
   _globals['_UNITSTARTED_SOURCINGENTRY']._serialized_options = b'8\001'
-  _globals['_ORIGIN']._serialized_start=4140
-  _globals['_ORIGIN']._serialized_end=4256
-  _globals['_PURPOSE']._serialized_start=4258
-  _globals['_PURPOSE']._serialized_end=4351
-  _globals['_WITHHOLDCAUSE']._serialized_start=4354
-  _globals['_WITHHOLDCAUSE']._serialized_end=4568
-  _globals['_OUTCOME']._serialized_start=4570
-  _globals['_OUTCOME']._serialized_end=4689
-  _globals['_FAULT']._serialized_start=4692
-  _globals['_FAULT']._serialized_end=5077
-  _globals['_EVENT']._serialized_start=143
-  _globals['_EVENT']._serialized_end=929
-  _globals['_PLACEVIEW']._serialized_start=931
-  _globals['_PLACEVIEW']._serialized_end=1056
-  _globals['_PLACEVIEW_COUNTSENTRY']._serialized_start=1011
-  _globals['_PLACEVIEW_COUNTSENTRY']._serialized_end=1056
-  _globals['_OBSERVED']._serialized_start=1059
-  _globals['_OBSERVED']._serialized_end=1231
-  _globals['_OBSERVED_PLACESENTRY']._serialized_start=1164
-  _globals['_OBSERVED_PLACESENTRY']._serialized_end=1231
-  _globals['_SLOTCONTENTS']._serialized_start=1233
-  _globals['_SLOTCONTENTS']._serialized_end=1299
-  _globals['_BINLOTS']._serialized_start=1301
-  _globals['_BINLOTS']._serialized_end=1324
-  _globals['_BENCH']._serialized_start=1327
-  _globals['_BENCH']._serialized_end=1778
-  _globals['_BENCH_PLACESENTRY']._serialized_start=1164
-  _globals['_BENCH_PLACESENTRY']._serialized_end=1231
-  _globals['_BENCH_TRAYENTRY']._serialized_start=1642
-  _globals['_BENCH_TRAYENTRY']._serialized_end=1710
-  _globals['_BENCH_BINLOTSENTRY']._serialized_start=1712
-  _globals['_BENCH_BINLOTSENTRY']._serialized_end=1778
-  _globals['_SOURCING']._serialized_start=1780
-  _globals['_SOURCING']._serialized_end=1862
-  _globals['_PREDICTION']._serialized_start=1864
-  _globals['_PREDICTION']._serialized_end=1989
-  _globals['_PICKS']._serialized_start=1991
-  _globals['_PICKS']._serialized_end=2049
-  _globals['_PASTBUILD']._serialized_start=2051
-  _globals['_PASTBUILD']._serialized_end=2095
-  _globals['_UNITSTARTED']._serialized_start=2098
-  _globals['_UNITSTARTED']._serialized_end=2575
-  _globals['_UNITSTARTED_SOURCINGENTRY']._serialized_start=2507
-  _globals['_UNITSTARTED_SOURCINGENTRY']._serialized_end=2575
-  _globals['_OPERATORACTED']._serialized_start=2578
-  _globals['_OPERATORACTED']._serialized_end=2720
-  _globals['_REFILLED']._serialized_start=2722
-  _globals['_REFILLED']._serialized_end=2772
-  _globals['_PARTLOT']._serialized_start=2774
-  _globals['_PARTLOT']._serialized_end=2810
-  _globals['_TICKED']._serialized_start=2812
-  _globals['_TICKED']._serialized_end=2820
-  _globals['_STEPCOMPLETED']._serialized_start=2823
-  _globals['_STEPCOMPLETED']._serialized_end=3000
-  _globals['_REASONCHAIN']._serialized_start=3003
-  _globals['_REASONCHAIN']._serialized_end=3185
-  _globals['_PARTREQUESTED']._serialized_start=3188
-  _globals['_PARTREQUESTED']._serialized_end=3418
-  _globals['_WITHHELD']._serialized_start=3421
-  _globals['_WITHHELD']._serialized_end=3567
-  _globals['_UNITFINISHED']._serialized_start=3570
-  _globals['_UNITFINISHED']._serialized_end=3818
-  _globals['_MOVESTARTED']._serialized_start=3820
-  _globals['_MOVESTARTED']._serialized_end=3853
-  _globals['_MOVEENDED']._serialized_start=3856
-  _globals['_MOVEENDED']._serialized_end=3996
-  _globals['_ROBOTHELD']._serialized_start=3998
-  _globals['_ROBOTHELD']._serialized_end=4058
-  _globals['_ROBOTRESUMED']._serialized_start=4060
-  _globals['_ROBOTRESUMED']._serialized_end=4089
-  _globals['_ALARMRAISED']._serialized_start=4091
-  _globals['_ALARMRAISED']._serialized_end=4138
+  _globals['_ORIGIN']._serialized_start=3620
+  _globals['_ORIGIN']._serialized_end=3736
+  _globals['_PURPOSE']._serialized_start=3738
+  _globals['_PURPOSE']._serialized_end=3831
+  _globals['_WITHHOLDCAUSE']._serialized_start=3834
+  _globals['_WITHHOLDCAUSE']._serialized_end=4048
+  _globals['_EVENT']._serialized_start=196
+  _globals['_EVENT']._serialized_end=982
+  _globals['_SLOTCONTENTS']._serialized_start=984
+  _globals['_SLOTCONTENTS']._serialized_end=1050
+  _globals['_BINLOTS']._serialized_start=1052
+  _globals['_BINLOTS']._serialized_end=1075
+  _globals['_BENCH']._serialized_start=1078
+  _globals['_BENCH']._serialized_end=1529
+  _globals['_BENCH_PLACESENTRY']._serialized_start=1324
+  _globals['_BENCH_PLACESENTRY']._serialized_end=1391
+  _globals['_BENCH_TRAYENTRY']._serialized_start=1393
+  _globals['_BENCH_TRAYENTRY']._serialized_end=1461
+  _globals['_BENCH_BINLOTSENTRY']._serialized_start=1463
+  _globals['_BENCH_BINLOTSENTRY']._serialized_end=1529
+  _globals['_SOURCING']._serialized_start=1531
+  _globals['_SOURCING']._serialized_end=1613
+  _globals['_PREDICTION']._serialized_start=1615
+  _globals['_PREDICTION']._serialized_end=1740
+  _globals['_PICKS']._serialized_start=1742
+  _globals['_PICKS']._serialized_end=1800
+  _globals['_PASTBUILD']._serialized_start=1802
+  _globals['_PASTBUILD']._serialized_end=1846
+  _globals['_UNITSTARTED']._serialized_start=1849
+  _globals['_UNITSTARTED']._serialized_end=2326
+  _globals['_UNITSTARTED_SOURCINGENTRY']._serialized_start=2258
+  _globals['_UNITSTARTED_SOURCINGENTRY']._serialized_end=2326
+  _globals['_OPERATORACTED']._serialized_start=2329
+  _globals['_OPERATORACTED']._serialized_end=2471
+  _globals['_REFILLED']._serialized_start=2473
+  _globals['_REFILLED']._serialized_end=2523
+  _globals['_PARTLOT']._serialized_start=2525
+  _globals['_PARTLOT']._serialized_end=2561
+  _globals['_TICKED']._serialized_start=2563
+  _globals['_TICKED']._serialized_end=2571
+  _globals['_STEPCOMPLETED']._serialized_start=2574
+  _globals['_STEPCOMPLETED']._serialized_end=2751
+  _globals['_REASONCHAIN']._serialized_start=2754
+  _globals['_REASONCHAIN']._serialized_end=2936
+  _globals['_PARTREQUESTED']._serialized_start=2939
+  _globals['_PARTREQUESTED']._serialized_end=3169
+  _globals['_WITHHELD']._serialized_start=3172
+  _globals['_WITHHELD']._serialized_end=3318
+  _globals['_UNITFINISHED']._serialized_start=3321
+  _globals['_UNITFINISHED']._serialized_end=3569
+  _globals['_ALARMRAISED']._serialized_start=3571
+  _globals['_ALARMRAISED']._serialized_end=3618
 # @@protoc_insertion_point(module_scope)

@@ -10,6 +10,8 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from kitter.v1 import fact_pb2 as _fact_pb2
+from kitter.v1 import moves_pb2 as _moves_pb2
+from kitter.v1 import observations_pb2 as _observations_pb2
 from kitter.v1 import recipe_pb2 as _recipe_pb2
 from kitter.v1 import transfer_pb2 as _transfer_pb2
 import builtins as _builtins
@@ -119,118 +121,6 @@ WITHHOLD_CAUSE_DELIVERY_FAILING: WithholdCause.ValueType  # 5
 """Deliveries of the part keep failing."""
 Global___WithholdCause: _TypeAlias = WithholdCause  # noqa: Y015
 
-class _Outcome:
-    ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _TypeAlias = ValueType  # noqa: Y015
-
-class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.ValueType], _builtins.type):
-    DESCRIPTOR: _descriptor.EnumDescriptor
-    OUTCOME_UNSPECIFIED: _Outcome.ValueType  # 0
-    """Not valid."""
-    OUTCOME_DELIVERED: _Outcome.ValueType  # 1
-    """The part was let go in its target."""
-    OUTCOME_FAILED: _Outcome.ValueType  # 2
-    """The move began and the part did not arrive."""
-    OUTCOME_REFUSED: _Outcome.ValueType  # 3
-    """The arm did not move."""
-    OUTCOME_UNKNOWN: _Outcome.ValueType  # 4
-    """Motion ended during the move, so nobody knows."""
-
-class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
-    """How a request ended."""
-
-OUTCOME_UNSPECIFIED: Outcome.ValueType  # 0
-"""Not valid."""
-OUTCOME_DELIVERED: Outcome.ValueType  # 1
-"""The part was let go in its target."""
-OUTCOME_FAILED: Outcome.ValueType  # 2
-"""The move began and the part did not arrive."""
-OUTCOME_REFUSED: Outcome.ValueType  # 3
-"""The arm did not move."""
-OUTCOME_UNKNOWN: Outcome.ValueType  # 4
-"""Motion ended during the move, so nobody knows."""
-Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
-
-class _Fault:
-    ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _TypeAlias = ValueType  # noqa: Y015
-
-class _FaultEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Fault.ValueType], _builtins.type):
-    DESCRIPTOR: _descriptor.EnumDescriptor
-    FAULT_UNSPECIFIED: _Fault.ValueType  # 0
-    """None."""
-    FAULT_STARTED: _Fault.ValueType  # 1
-    """Motion has just started."""
-    FAULT_STOPPED: _Fault.ValueType  # 2
-    """A person stopped the arm."""
-    FAULT_LINK_LOST: _Fault.ValueType  # 3
-    """The link to the controller or the gripper was lost."""
-    FAULT_SAFETY_STOP: _Fault.ValueType  # 4
-    """The controller made a protective, safeguard or emergency stop."""
-    FAULT_PROGRAM_STOPPED: _Fault.ValueType  # 5
-    """The controller's program was paused or ended."""
-    FAULT_OFF_PATH: _Fault.ValueType  # 6
-    """The arm is not where its path says."""
-    FAULT_HELD: _Fault.ValueType  # 7
-    """The robot was held when the request came."""
-    FAULT_STALE_EPOCH: _Fault.ValueType  # 8
-    """The request is from another epoch."""
-    FAULT_EXPIRED: _Fault.ValueType  # 9
-    """The request came too late."""
-    FAULT_BAD_REQUEST: _Fault.ValueType  # 10
-    """The request names a place, or holds an action, that cannot be used."""
-    FAULT_PART_NOT_SEEN: _Fault.ValueType  # 11
-    """The part is not seen in its source."""
-    FAULT_TARGET_OCCUPIED: _Fault.ValueType  # 12
-    """The target is not seen to have room."""
-    FAULT_NO_PATH: _Fault.ValueType  # 13
-    """No collision-free path was found."""
-    FAULT_GRASP_MISSED: _Fault.ValueType  # 14
-    """The gripper closed on nothing."""
-    FAULT_PART_DROPPED: _Fault.ValueType  # 15
-    """The part left the gripper on the way."""
-    FAULT_ZONE_NOT_CLEAR: _Fault.ValueType  # 16
-    """The place was not seen clear of hands for too long."""
-
-class Fault(_Fault, metaclass=_FaultEnumTypeWrapper):
-    """Why a request was not delivered, or why the robot is held."""
-
-FAULT_UNSPECIFIED: Fault.ValueType  # 0
-"""None."""
-FAULT_STARTED: Fault.ValueType  # 1
-"""Motion has just started."""
-FAULT_STOPPED: Fault.ValueType  # 2
-"""A person stopped the arm."""
-FAULT_LINK_LOST: Fault.ValueType  # 3
-"""The link to the controller or the gripper was lost."""
-FAULT_SAFETY_STOP: Fault.ValueType  # 4
-"""The controller made a protective, safeguard or emergency stop."""
-FAULT_PROGRAM_STOPPED: Fault.ValueType  # 5
-"""The controller's program was paused or ended."""
-FAULT_OFF_PATH: Fault.ValueType  # 6
-"""The arm is not where its path says."""
-FAULT_HELD: Fault.ValueType  # 7
-"""The robot was held when the request came."""
-FAULT_STALE_EPOCH: Fault.ValueType  # 8
-"""The request is from another epoch."""
-FAULT_EXPIRED: Fault.ValueType  # 9
-"""The request came too late."""
-FAULT_BAD_REQUEST: Fault.ValueType  # 10
-"""The request names a place, or holds an action, that cannot be used."""
-FAULT_PART_NOT_SEEN: Fault.ValueType  # 11
-"""The part is not seen in its source."""
-FAULT_TARGET_OCCUPIED: Fault.ValueType  # 12
-"""The target is not seen to have room."""
-FAULT_NO_PATH: Fault.ValueType  # 13
-"""No collision-free path was found."""
-FAULT_GRASP_MISSED: Fault.ValueType  # 14
-"""The gripper closed on nothing."""
-FAULT_PART_DROPPED: Fault.ValueType  # 15
-"""The part left the gripper on the way."""
-FAULT_ZONE_NOT_CLEAR: Fault.ValueType  # 16
-"""The place was not seen clear of hands for too long."""
-Global___Fault: _TypeAlias = Fault  # noqa: Y015
-
 @_typing.final
 class Event(_message.Message):
     """One entry of the log."""
@@ -272,7 +162,7 @@ class Event(_message.Message):
         """When it was published, for display only."""
 
     @_builtins.property
-    def observed(self) -> Global___Observed:
+    def observed(self) -> _observations_pb2.Observed:
         """From perception."""
 
     @_builtins.property
@@ -304,19 +194,19 @@ class Event(_message.Message):
         """A decision of state."""
 
     @_builtins.property
-    def move_started(self) -> Global___MoveStarted:
+    def move_started(self) -> _moves_pb2.MoveStarted:
         """From motion."""
 
     @_builtins.property
-    def move_ended(self) -> Global___MoveEnded:
+    def move_ended(self) -> _moves_pb2.MoveEnded:
         """From motion."""
 
     @_builtins.property
-    def robot_held(self) -> Global___RobotHeld:
+    def robot_held(self) -> _moves_pb2.RobotHeld:
         """From motion."""
 
     @_builtins.property
-    def robot_resumed(self) -> Global___RobotResumed:
+    def robot_resumed(self) -> _moves_pb2.RobotResumed:
         """From motion."""
 
     @_builtins.property
@@ -336,7 +226,7 @@ class Event(_message.Message):
         time_s: _builtins.float = ...,
         wall_time: _timestamp_pb2.Timestamp | None = ...,
         position: _builtins.int = ...,
-        observed: Global___Observed | None = ...,
+        observed: _observations_pb2.Observed | None = ...,
         unit_started: Global___UnitStarted | None = ...,
         operator_acted: Global___OperatorActed | None = ...,
         ticked: Global___Ticked | None = ...,
@@ -344,10 +234,10 @@ class Event(_message.Message):
         part_requested: Global___PartRequested | None = ...,
         withheld: Global___Withheld | None = ...,
         unit_finished: Global___UnitFinished | None = ...,
-        move_started: Global___MoveStarted | None = ...,
-        move_ended: Global___MoveEnded | None = ...,
-        robot_held: Global___RobotHeld | None = ...,
-        robot_resumed: Global___RobotResumed | None = ...,
+        move_started: _moves_pb2.MoveStarted | None = ...,
+        move_ended: _moves_pb2.MoveEnded | None = ...,
+        robot_held: _moves_pb2.RobotHeld | None = ...,
+        robot_resumed: _moves_pb2.RobotResumed | None = ...,
         alarm_raised: Global___AlarmRaised | None = ...,
         refilled: Global___Refilled | None = ...,
     ) -> None: ...
@@ -360,109 +250,6 @@ class Event(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___Event: _TypeAlias = Event  # noqa: Y015
-
-@_typing.final
-class PlaceView(_message.Message):
-    """What one place holds."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class CountsEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.int
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _builtins.int = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-    VISIBLE_FIELD_NUMBER: _builtins.int
-    COUNTS_FIELD_NUMBER: _builtins.int
-    visible: _builtins.bool
-    """False while a hand or the arm covers it, or its camera is lost. `counts` is then empty and means nothing."""
-    @_builtins.property
-    def counts(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
-        """By part id. In a bin or a slot, a cup counts as one; on the fixture, parts count singly."""
-
-    def __init__(
-        self,
-        *,
-        visible: _builtins.bool = ...,
-        counts: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "visible", b"visible"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___PlaceView: _TypeAlias = PlaceView  # noqa: Y015
-
-@_typing.final
-class Observed(_message.Message):
-    """The bench has changed: a count, or whether a place can be seen."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class PlacesEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        @_builtins.property
-        def value(self) -> Global___PlaceView: ...
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: Global___PlaceView | None = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-    PLACES_FIELD_NUMBER: _builtins.int
-    FRAME_TIME_S_FIELD_NUMBER: _builtins.int
-    FRAME_SHA256_FIELD_NUMBER: _builtins.int
-    frame_time_s: _builtins.float
-    """When the newest frame behind it was taken, on the cell's clock."""
-    @_builtins.property
-    def places(self) -> _containers.MessageMap[_builtins.str, Global___PlaceView]:
-        """Every place, by its name in the cell file. A count is reported only once frames agree on it."""
-
-    @_builtins.property
-    def frame_sha256(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The SHA-256 of each frame behind it, which names the stored JPEG."""
-
-    def __init__(
-        self,
-        *,
-        places: _abc.Mapping[_builtins.str, Global___PlaceView] | None = ...,
-        frame_time_s: _builtins.float = ...,
-        frame_sha256: _abc.Iterable[_builtins.str] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["frame_sha256", b"frame_sha256", "frame_time_s", b"frame_time_s", "places", b"places"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Observed: _TypeAlias = Observed  # noqa: Y015
 
 @_typing.final
 class SlotContents(_message.Message):
@@ -534,12 +321,12 @@ class Bench(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.str
         @_builtins.property
-        def value(self) -> Global___PlaceView: ...
+        def value(self) -> _observations_pb2.PlaceView: ...
         def __init__(
             self,
             *,
             key: _builtins.str = ...,
-            value: Global___PlaceView | None = ...,
+            value: _observations_pb2.PlaceView | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -603,7 +390,7 @@ class Bench(_message.Message):
     request_id: _builtins.str
     """The id of the request that has not ended; empty if there is none."""
     @_builtins.property
-    def places(self) -> _containers.MessageMap[_builtins.str, Global___PlaceView]:
+    def places(self) -> _containers.MessageMap[_builtins.str, _observations_pb2.PlaceView]:
         """Each place's visibility now, and its counts when it was last visible."""
 
     @_builtins.property
@@ -621,7 +408,7 @@ class Bench(_message.Message):
     def __init__(
         self,
         *,
-        places: _abc.Mapping[_builtins.str, Global___PlaceView] | None = ...,
+        places: _abc.Mapping[_builtins.str, _observations_pb2.PlaceView] | None = ...,
         frame_time_s: _builtins.float = ...,
         tray: _abc.Mapping[_builtins.str, Global___SlotContents] | None = ...,
         epoch: _builtins.str = ...,
@@ -1248,114 +1035,6 @@ class UnitFinished(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___UnitFinished: _TypeAlias = UnitFinished  # noqa: Y015
-
-@_typing.final
-class MoveStarted(_message.Message):
-    """Motion has accepted a request and is about to move. It never starts that request again."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    REQUEST_ID_FIELD_NUMBER: _builtins.int
-    request_id: _builtins.str
-    """The id of the PartRequested event."""
-    def __init__(
-        self,
-        *,
-        request_id: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___MoveStarted: _TypeAlias = MoveStarted  # noqa: Y015
-
-@_typing.final
-class MoveEnded(_message.Message):
-    """The one outcome of a request."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    REQUEST_ID_FIELD_NUMBER: _builtins.int
-    OUTCOME_FIELD_NUMBER: _builtins.int
-    FAULT_FIELD_NUMBER: _builtins.int
-    DETAIL_FIELD_NUMBER: _builtins.int
-    RELEASED_AT_S_FIELD_NUMBER: _builtins.int
-    request_id: _builtins.str
-    """The id of the PartRequested event."""
-    outcome: Global___Outcome.ValueType
-    """How it ended."""
-    fault: Global___Fault.ValueType
-    """Why, unless it was delivered."""
-    detail: _builtins.str
-    """The same, for people."""
-    released_at_s: _builtins.float
-    """When the gripper let go in the target, on the cell's clock; set if delivered."""
-    def __init__(
-        self,
-        *,
-        request_id: _builtins.str = ...,
-        outcome: Global___Outcome.ValueType = ...,
-        fault: Global___Fault.ValueType = ...,
-        detail: _builtins.str = ...,
-        released_at_s: _builtins.float = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "fault", b"fault", "outcome", b"outcome", "released_at_s", b"released_at_s", "request_id", b"request_id"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___MoveEnded: _TypeAlias = MoveEnded  # noqa: Y015
-
-@_typing.final
-class RobotHeld(_message.Message):
-    """The robot does not move until a person resumes it."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    FAULT_FIELD_NUMBER: _builtins.int
-    DETAIL_FIELD_NUMBER: _builtins.int
-    fault: Global___Fault.ValueType
-    """Why."""
-    detail: _builtins.str
-    """Why and what to do, for people."""
-    def __init__(
-        self,
-        *,
-        fault: Global___Fault.ValueType = ...,
-        detail: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "fault", b"fault"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___RobotHeld: _TypeAlias = RobotHeld  # noqa: Y015
-
-@_typing.final
-class RobotResumed(_message.Message):
-    """A person has resumed the robot."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    EPOCH_FIELD_NUMBER: _builtins.int
-    epoch: _builtins.str
-    """A random id that every request must now carry."""
-    def __init__(
-        self,
-        *,
-        epoch: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___RobotResumed: _TypeAlias = RobotResumed  # noqa: Y015
 
 @_typing.final
 class AlarmRaised(_message.Message):

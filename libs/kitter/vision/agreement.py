@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
 
-from kitter.v1.events_pb2 import PlaceView
+from kitter.v1.observations_pb2 import PlaceView
 from kitter.v1.perception_pb2 import PlaceScene
 
 

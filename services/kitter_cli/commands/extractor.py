@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kitter.errors import BadInput, Unavailable
+from kitter.errors import BadInput, needing_extra
 from kitter_cli.output import JsonOption, print_json, print_result, tell
 
 if TYPE_CHECKING:
@@ -37,10 +37,8 @@ def train(
     if not any(sentence.entities for sentence in sentences):
         raise BadInput(f"{folder / 'train.jsonl'}: holds no entity to learn from")
     valid = read_labelled(folder / "valid.jsonl") if (folder / "valid.jsonl").exists() else []
-    try:
+    with needing_extra("train"):
         from kitter.extraction.training.train import train as train_model
-    except ModuleNotFoundError as error:
-        raise Unavailable(f"training needs {error.name}; install it with: pip install 'kitter[train]'") from error
 
     minutes -= (time.monotonic() - started_s) / 60
     card = train_model(
@@ -84,10 +82,8 @@ def evaluate(
 
 
 def _extract(model: Path, sentences: list[tuple[str, ...]]) -> "list[Sentence]":
-    try:
+    with needing_extra("text"):
         from kitter.extraction.extractor import Extractor
-    except ModuleNotFoundError as error:
-        raise Unavailable(f"an extractor needs {error.name}; install it with: pip install 'kitter[text]'") from error
     return Extractor.load(model).extract(sentences)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from kitter.errors import BadInput, NotFound, Unavailable
+from kitter.errors import BadInput, NotFound, needing_extra
 from kitter_cli.commands import align, graph_merges, graph_queries
 from kitter_cli.output import JsonOption, print_json, print_result, tell
 
@@ -70,8 +70,8 @@ def export(
         rows = ((*link_of(fact.triple), fact.head_type, fact.tail_type) for fact in facts)
         print(json.dumps({"facts": [dict(zip(tables.COLUMNS, row, strict=True)) for row in rows]}), file=text)
     elif chosen in ("turtle", "ttl"):
-        _require_rdflib()
-        from kitter.knowledge.turtle import write_turtle
+        with needing_extra("graph"):
+            from kitter.knowledge.turtle import write_turtle
 
         write_turtle(facts, ontology, text)
     else:
@@ -180,8 +180,8 @@ def _facts_in(file: Path, graph: "Graph") -> "list[Fact]":
     from kitter.knowledge.tables import read_table
 
     if file.suffix.lower() in (".ttl", ".nt"):
-        _require_rdflib()
-        from kitter.knowledge.turtle import read_turtle
+        with needing_extra("graph"):
+            from kitter.knowledge.turtle import read_turtle
 
         facts = list(read_turtle(file, _source(file), ontology_of(graph)))
     else:
@@ -189,13 +189,6 @@ def _facts_in(file: Path, graph: "Graph") -> "list[Fact]":
     if not facts:
         raise BadInput(f"{file}: holds no facts")
     return facts
-
-
-def _require_rdflib() -> None:
-    from importlib.util import find_spec
-
-    if not find_spec("rdflib"):
-        raise Unavailable("Turtle needs rdflib; install it with: pip install 'kitter[graph]'")
 
 
 def _report_contents(snapshot: "Snapshot", outcome: str, *, as_json: bool) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from kitter.errors import BadInput
+from kitter.errors import BadInput, needing_extra
 from kitter_cli.output import JsonOption, print_json, print_result, tell
 
 if TYPE_CHECKING:
@@ -50,10 +50,8 @@ def train(
     if minutes is not None and not minutes > 0:
         raise BadInput(f"--minutes must be more than 0, not {minutes:g}")
     dataset = Dataset.read(folder) if folder else _accepted_facts()
-    try:
+    with needing_extra("train"):
         from kitter.links.training.train import train as train_model
-    except ModuleNotFoundError as error:
-        raise BadInput(f"training needs {error.name}; install it with: pip install 'kitter[train]'") from error
 
     if folder:
         _warn_of_test_leaks(dataset, folder / "test.tsv")
@@ -124,10 +122,10 @@ def _accepted_facts() -> "Dataset":
     from kitter.home import Home
     from kitter.links.datasets import Dataset
     from kitter.settings import read_settings
-    from kitter_cli.recipe_store import accepted_facts, accepted_types
+    from kitter_cli.recipe_store import accepted_facts
 
-    home = Home(read_settings().home)
-    return Dataset(accepted_facts(home), types={entity: [kind] for entity, kind in accepted_types(home).items()})
+    facts, types = accepted_facts(Home(read_settings().home))
+    return Dataset(facts, types={entity: [kind] for entity, kind in types.items()})
 
 
 def _warn_of_test_leaks(dataset: "Dataset", path: Path) -> None:

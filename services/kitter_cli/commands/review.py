@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from kitter.errors import BadInput, NotFound, Unavailable
+from kitter.errors import BadInput, NotFound, needing_extra
 from kitter_cli.commands.recipe import ModelOption, RecipeFile, optional_adviser
 from kitter_cli.output import JsonOption, print_json, print_result, tell
 
@@ -150,10 +150,8 @@ def extract(
     from kitter_cli.fact_output import report_added
     from kitter_cli.recipe_store import open_graph
 
-    try:
+    with needing_extra("text"):
         from kitter.extraction.extractor import Extractor
-    except ModuleNotFoundError as error:
-        raise Unavailable(f"an extractor needs {error.name}; install it with: pip install 'kitter[text]'") from error
     extractor, request = Extractor.load(model), AddFactsRequest()
     for number, sentence in enumerate(extractor.extract(read_tokens(file)), 1):
         request.facts.extend(
