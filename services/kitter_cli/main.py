@@ -7,7 +7,22 @@ from typing import cast
 import typer
 
 from kitter.errors import BadInput, KitterError
-from kitter_cli.commands import calibration, extractor, graph, model, operation, recipe, recordings, review, simulation
+from kitter_cli.commands import (
+    calibration,
+    extractor,
+    graph,
+    habits,
+    model,
+    motion,
+    operation,
+    orders,
+    parts,
+    recipe,
+    recordings,
+    review,
+    simulation,
+    task,
+)
 from kitter_cli.output import tell
 
 app = typer.Typer(
@@ -17,13 +32,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (simulation, operation, recordings, calibration):
+for commands in (simulation, operation, orders, recordings, calibration):
     app.add_typer(commands.app)
 app.add_typer(recipe.app, name="recipe")
 app.add_typer(graph.app, name="graph")
 app.add_typer(review.app, name="review")
 app.add_typer(model.app, name="model")
 app.add_typer(extractor.app, name="extractor")
+app.add_typer(parts.app, name="parts")
+app.add_typer(habits.app, name="habits")
+app.add_typer(task.app, name="task")
+app.add_typer(motion.app, name="motion")
 
 
 def main() -> None:

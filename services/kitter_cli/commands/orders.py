@@ -1,0 +1,5 @@
+"""Work orders and units."""
+
+import typer
+
+app = typer.Typer()
