@@ -28,17 +28,31 @@ class _PrimitiveEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Primitive.V
     PRIMITIVE_UNSPECIFIED: _Primitive.ValueType  # 0
     """Not valid."""
     PRIMITIVE_MOVE: _Primitive.ValueType  # 1
-    """Travel by a planned path to `height_m` above the site."""
+    """Travel by a planned path to `height_m` above the site's spot, shifted by `offset_m`."""
     PRIMITIVE_SURROUND: _Primitive.ValueType  # 2
-    """Open to `opening_m`, then go straight down until the tool point is `height_m` above the site's surface."""
+    """With an empty gripper, open to `opening_m`. Go straight down until the tool point is `height_m` above the site's
+    surface. Then go `cycles` times round the level circle of `radius_m` about that point, as in stirring.
+    """
     PRIMITIVE_GRASP: _Primitive.ValueType  # 3
     """Close the gripper with `force_n`."""
     PRIMITIVE_LIFT: _Primitive.ValueType  # 4
     """Go straight up to `height_m` above the site."""
     PRIMITIVE_INSERT: _Primitive.ValueType  # 5
-    """Go straight down with the held object until the tool point is `height_m` above the site's surface."""
+    """Go straight down with the held object until the tool point is `height_m` above the site's surface. It fails if it
+    meets more than `force_n`, or than the cell's limit if that is 0.
+    """
     PRIMITIVE_RELEASE: _Primitive.ValueType  # 6
     """Open to `opening_m`."""
+    PRIMITIVE_PUSH: _Primitive.ValueType  # 7
+    """Go level and straight by `offset_m`, against something. It stops early on meeting `force_n`."""
+    PRIMITIVE_PULL: _Primitive.ValueType  # 8
+    """Go straight by `offset_m` with the held object, away from what holds it. It fails on meeting `force_n`."""
+    PRIMITIVE_PRESS: _Primitive.ValueType  # 9
+    """Go straight down, with the held object or else with the fingers at `opening_m`, until it meets `force_n`. It fails
+    if the tool point gets down to `height_m` above the site's surface without meeting it.
+    """
+    PRIMITIVE_ROTATE: _Primitive.ValueType  # 10
+    """Turn the tool about the vertical by `angle_rad`, anticlockwise from above. With `cycles`, turn there and back so often."""
 
 class Primitive(_Primitive, metaclass=_PrimitiveEnumTypeWrapper):
     """The smallest motions that the robot knows."""
@@ -46,17 +60,31 @@ class Primitive(_Primitive, metaclass=_PrimitiveEnumTypeWrapper):
 PRIMITIVE_UNSPECIFIED: Primitive.ValueType  # 0
 """Not valid."""
 PRIMITIVE_MOVE: Primitive.ValueType  # 1
-"""Travel by a planned path to `height_m` above the site."""
+"""Travel by a planned path to `height_m` above the site's spot, shifted by `offset_m`."""
 PRIMITIVE_SURROUND: Primitive.ValueType  # 2
-"""Open to `opening_m`, then go straight down until the tool point is `height_m` above the site's surface."""
+"""With an empty gripper, open to `opening_m`. Go straight down until the tool point is `height_m` above the site's
+surface. Then go `cycles` times round the level circle of `radius_m` about that point, as in stirring.
+"""
 PRIMITIVE_GRASP: Primitive.ValueType  # 3
 """Close the gripper with `force_n`."""
 PRIMITIVE_LIFT: Primitive.ValueType  # 4
 """Go straight up to `height_m` above the site."""
 PRIMITIVE_INSERT: Primitive.ValueType  # 5
-"""Go straight down with the held object until the tool point is `height_m` above the site's surface."""
+"""Go straight down with the held object until the tool point is `height_m` above the site's surface. It fails if it
+meets more than `force_n`, or than the cell's limit if that is 0.
+"""
 PRIMITIVE_RELEASE: Primitive.ValueType  # 6
 """Open to `opening_m`."""
+PRIMITIVE_PUSH: Primitive.ValueType  # 7
+"""Go level and straight by `offset_m`, against something. It stops early on meeting `force_n`."""
+PRIMITIVE_PULL: Primitive.ValueType  # 8
+"""Go straight by `offset_m` with the held object, away from what holds it. It fails on meeting `force_n`."""
+PRIMITIVE_PRESS: Primitive.ValueType  # 9
+"""Go straight down, with the held object or else with the fingers at `opening_m`, until it meets `force_n`. It fails
+if the tool point gets down to `height_m` above the site's surface without meeting it.
+"""
+PRIMITIVE_ROTATE: Primitive.ValueType  # 10
+"""Turn the tool about the vertical by `angle_rad`, anticlockwise from above. With `cycles`, turn there and back so often."""
 Global___Primitive: _TypeAlias = Primitive  # noqa: Y015
 
 class _Site:
@@ -83,16 +111,109 @@ SITE_TARGET: Site.ValueType  # 2
 """Where the object is to go."""
 Global___Site: _TypeAlias = Site  # noqa: Y015
 
+class _Condition:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ConditionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Condition.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    CONDITION_UNSPECIFIED: _Condition.ValueType  # 0
+    """Not valid."""
+    CONDITION_GRIPPER_EMPTY: _Condition.ValueType  # 1
+    """The gripper holds nothing."""
+    CONDITION_HELD: _Condition.ValueType  # 2
+    """The gripper holds the object."""
+    CONDITION_AT_SOURCE: _Condition.ValueType  # 3
+    """The object lies in the source."""
+    CONDITION_AT_TARGET: _Condition.ValueType  # 4
+    """The object lies in the target."""
+    CONDITION_TARGET_FREE: _Condition.ValueType  # 5
+    """The target has room for the object."""
+    CONDITION_SEATED: _Condition.ValueType  # 6
+    """The last press met its force no more than 2 mm above where the object is fully home: see `Task.seated_height_m`."""
+
+class Condition(_Condition, metaclass=_ConditionEnumTypeWrapper):
+    """Something that holds before or after a task."""
+
+CONDITION_UNSPECIFIED: Condition.ValueType  # 0
+"""Not valid."""
+CONDITION_GRIPPER_EMPTY: Condition.ValueType  # 1
+"""The gripper holds nothing."""
+CONDITION_HELD: Condition.ValueType  # 2
+"""The gripper holds the object."""
+CONDITION_AT_SOURCE: Condition.ValueType  # 3
+"""The object lies in the source."""
+CONDITION_AT_TARGET: Condition.ValueType  # 4
+"""The object lies in the target."""
+CONDITION_TARGET_FREE: Condition.ValueType  # 5
+"""The target has room for the object."""
+CONDITION_SEATED: Condition.ValueType  # 6
+"""The last press met its force no more than 2 mm above where the object is fully home: see `Task.seated_height_m`."""
+Global___Condition: _TypeAlias = Condition  # noqa: Y015
+
+class _Standing:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _StandingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Standing.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    STANDING_UNSPECIFIED: _Standing.ValueType  # 0
+    """From before tasks had a standing. It runs as one from the object's own template does."""
+    STANDING_OWN: _Standing.ValueType  # 1
+    """It is from the object's own template."""
+    STANDING_UNAPPROVED: _Standing.ValueType  # 2
+    """It was transferred, and motion refuses it until a person approves it."""
+    STANDING_APPROVED: _Standing.ValueType  # 3
+    """It was transferred and approved, and has not succeeded since. Motion runs it at half speed."""
+    STANDING_PROVEN: _Standing.ValueType  # 4
+    """It was transferred and approved, and has succeeded since."""
+
+class Standing(_Standing, metaclass=_StandingEnumTypeWrapper):
+    """How far a task is trusted in one cell."""
+
+STANDING_UNSPECIFIED: Standing.ValueType  # 0
+"""From before tasks had a standing. It runs as one from the object's own template does."""
+STANDING_OWN: Standing.ValueType  # 1
+"""It is from the object's own template."""
+STANDING_UNAPPROVED: Standing.ValueType  # 2
+"""It was transferred, and motion refuses it until a person approves it."""
+STANDING_APPROVED: Standing.ValueType  # 3
+"""It was transferred and approved, and has not succeeded since. Motion runs it at half speed."""
+STANDING_PROVEN: Standing.ValueType  # 4
+"""It was transferred and approved, and has succeeded since."""
+Global___Standing: _TypeAlias = Standing  # noqa: Y015
+
 @_typing.final
 class Workpiece(_message.Message):
     """A thing that the robot handles: one part, or one cup of small ones."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class PropertiesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     SIZE_M_FIELD_NUMBER: _builtins.int
     MASS_KG_FIELD_NUMBER: _builtins.int
     FRAGILE_FIELD_NUMBER: _builtins.int
+    PROPERTIES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The part's id, or "cup"."""
     mass_kg: _builtins.float
@@ -103,6 +224,10 @@ class Workpiece(_message.Message):
     def size_m(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """Length, width and height; empty if unknown. The gripper closes across the width."""
 
+    @_builtins.property
+    def properties(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Whatever else is known of it, such as its shape or material."""
+
     def __init__(
         self,
         *,
@@ -110,10 +235,11 @@ class Workpiece(_message.Message):
         size_m: _abc.Iterable[_builtins.float] | None = ...,
         mass_kg: _builtins.float | None = ...,
         fragile: _builtins.bool = ...,
+        properties: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mass_kg", b"_mass_kg", "mass_kg", b"mass_kg"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mass_kg", b"_mass_kg", "fragile", b"fragile", "mass_kg", b"mass_kg", "name", b"name", "size_m", b"size_m"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mass_kg", b"_mass_kg", "fragile", b"fragile", "mass_kg", b"mass_kg", "name", b"name", "properties", b"properties", "size_m", b"size_m"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mass_kg: _TypeAlias = _typing.Literal["mass_kg"]  # noqa: Y015
     _WhichOneofArgType__mass_kg: _TypeAlias = _typing.Literal["_mass_kg", b"_mass_kg"]  # noqa: Y015
@@ -133,6 +259,10 @@ class Action(_message.Message):
     OPENING_M_FIELD_NUMBER: _builtins.int
     FORCE_N_FIELD_NUMBER: _builtins.int
     SPEED_SHARE_FIELD_NUMBER: _builtins.int
+    OFFSET_M_FIELD_NUMBER: _builtins.int
+    ANGLE_RAD_FIELD_NUMBER: _builtins.int
+    RADIUS_M_FIELD_NUMBER: _builtins.int
+    CYCLES_FIELD_NUMBER: _builtins.int
     primitive: Global___Primitive.ValueType
     """What to do."""
     site: Global___Site.ValueType
@@ -142,9 +272,19 @@ class Action(_message.Message):
     opening_m: _builtins.float
     """The gap between the fingers."""
     force_n: _builtins.float
-    """The gripper's force."""
+    """The gripper's force for a grasp; otherwise the force on the tool at which the motion ends."""
     speed_share: _builtins.float
     """The share of the cell's speed limit to use, above 0 and at most 1."""
+    angle_rad: _builtins.float
+    """How far to turn."""
+    radius_m: _builtins.float
+    """The radius of a circle."""
+    cycles: _builtins.int
+    """How often a periodic motion repeats."""
+    @_builtins.property
+    def offset_m(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Along the object's length, across its width, and up; empty for none."""
+
     def __init__(
         self,
         *,
@@ -154,10 +294,14 @@ class Action(_message.Message):
         opening_m: _builtins.float = ...,
         force_n: _builtins.float = ...,
         speed_share: _builtins.float = ...,
+        offset_m: _abc.Iterable[_builtins.float] | None = ...,
+        angle_rad: _builtins.float = ...,
+        radius_m: _builtins.float = ...,
+        cycles: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["force_n", b"force_n", "height_m", b"height_m", "opening_m", b"opening_m", "primitive", b"primitive", "site", b"site", "speed_share", b"speed_share"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["angle_rad", b"angle_rad", "cycles", b"cycles", "force_n", b"force_n", "height_m", b"height_m", "offset_m", b"offset_m", "opening_m", b"opening_m", "primitive", b"primitive", "radius_m", b"radius_m", "site", b"site", "speed_share", b"speed_share"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -174,12 +318,24 @@ class Task(_message.Message):
     ACTIONS_FIELD_NUMBER: _builtins.int
     TEMPLATE_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    STANDING_FIELD_NUMBER: _builtins.int
+    DECIDED_BY_FIELD_NUMBER: _builtins.int
+    INITIAL_FIELD_NUMBER: _builtins.int
+    FINAL_FIELD_NUMBER: _builtins.int
+    SEATED_HEIGHT_M_FIELD_NUMBER: _builtins.int
     skill: _builtins.str
     """The skill, such as "deliver"."""
     template: _builtins.str
     """The template that the actions came from."""
     confidence: _builtins.float
     """1 for the object's own template, and less the farther the template's object is from this one."""
+    id: _builtins.str
+    """Names the skill, the object and exactly these actions, such as "deliver-spur-gear-1f0c2a9e". An approval is for it."""
+    standing: Global___Standing.ValueType
+    """How far it is trusted in the cell that asked."""
+    seated_height_m: _builtins.float
+    """For CONDITION_SEATED, the height of the tool point above the target's surface when the last press has the object home."""
     @_builtins.property
     def workpiece(self) -> Global___Workpiece:
         """The object. Its size is always set."""
@@ -187,6 +343,18 @@ class Task(_message.Message):
     @_builtins.property
     def actions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Action]:
         """In order."""
+
+    @_builtins.property
+    def decided_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The properties that decided for `template`, the weightiest first."""
+
+    @_builtins.property
+    def initial(self) -> _containers.RepeatedScalarFieldContainer[Global___Condition.ValueType]:
+        """What must hold before the arm moves."""
+
+    @_builtins.property
+    def final(self) -> _containers.RepeatedScalarFieldContainer[Global___Condition.ValueType]:
+        """What must hold at the end, or the run has failed."""
 
     def __init__(
         self,
@@ -196,10 +364,16 @@ class Task(_message.Message):
         actions: _abc.Iterable[Global___Action] | None = ...,
         template: _builtins.str = ...,
         confidence: _builtins.float = ...,
+        id: _builtins.str = ...,
+        standing: Global___Standing.ValueType = ...,
+        decided_by: _abc.Iterable[_builtins.str] | None = ...,
+        initial: _abc.Iterable[Global___Condition.ValueType] | None = ...,
+        final: _abc.Iterable[Global___Condition.ValueType] | None = ...,
+        seated_height_m: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["workpiece", b"workpiece"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "confidence", b"confidence", "skill", b"skill", "template", b"template", "workpiece", b"workpiece"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "confidence", b"confidence", "decided_by", b"decided_by", "final", b"final", "id", b"id", "initial", b"initial", "seated_height_m", b"seated_height_m", "skill", b"skill", "standing", b"standing", "template", b"template", "workpiece", b"workpiece"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -213,8 +387,14 @@ class TransferRequest(_message.Message):
 
     SKILL_FIELD_NUMBER: _builtins.int
     WORKPIECE_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
     skill: _builtins.str
     """The skill, such as "deliver"."""
+    source: _builtins.str
+    """The place to rehearse from; empty for the bin of the workpiece's name."""
+    target: _builtins.str
+    """The place to rehearse to; empty for each of the tray's slots."""
     @_builtins.property
     def workpiece(self) -> Global___Workpiece:
         """The object."""
@@ -224,10 +404,12 @@ class TransferRequest(_message.Message):
         *,
         skill: _builtins.str = ...,
         workpiece: Global___Workpiece | None = ...,
+        source: _builtins.str = ...,
+        target: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["workpiece", b"workpiece"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["skill", b"skill", "workpiece", b"workpiece"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["skill", b"skill", "source", b"source", "target", b"target", "workpiece", b"workpiece"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -256,3 +438,84 @@ class TransferResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TransferResponse: _TypeAlias = TransferResponse  # noqa: Y015
+
+@_typing.final
+class ListSkillsRequest(_message.Message):
+    """Asks for the skills."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSkillsRequest: _TypeAlias = ListSkillsRequest  # noqa: Y015
+
+@_typing.final
+class Skill(_message.Message):
+    """What templates with like actions have in common."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TEMPLATES_FIELD_NUMBER: _builtins.int
+    COMPLEX_FIELD_NUMBER: _builtins.int
+    COOPERATIVE_FIELD_NUMBER: _builtins.int
+    FINE_GRAINED_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Such as "deliver"."""
+    complex: _builtins.bool
+    """Whether it takes more than three primitives."""
+    cooperative: _builtins.bool
+    """Whether it needs a tool."""
+    fine_grained: _builtins.bool
+    """Whether it needs precision."""
+    @_builtins.property
+    def templates(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its templates, with the transferred ones that have become prior knowledge."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        templates: _abc.Iterable[_builtins.str] | None = ...,
+        complex: _builtins.bool = ...,
+        cooperative: _builtins.bool = ...,
+        fine_grained: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["complex", b"complex", "cooperative", b"cooperative", "fine_grained", b"fine_grained", "name", b"name", "templates", b"templates"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Skill: _TypeAlias = Skill  # noqa: Y015
+
+@_typing.final
+class ListSkillsResponse(_message.Message):
+    """The skills."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SKILLS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def skills(self) -> _containers.RepeatedCompositeFieldContainer[Global___Skill]:
+        """Sorted by name."""
+
+    def __init__(
+        self,
+        *,
+        skills: _abc.Iterable[Global___Skill] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["skills", b"skills"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSkillsResponse: _TypeAlias = ListSkillsResponse  # noqa: Y015

@@ -40,6 +40,11 @@ class TransferServiceStub:
                 request_serializer=kitter_dot_v1_dot_transfer__pb2.TransferRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_transfer__pb2.TransferResponse.FromString,
                 _registered_method=True)
+        self.ListSkills = channel.unary_unary(
+                '/kitter.v1.TransferService/ListSkills',
+                request_serializer=kitter_dot_v1_dot_transfer__pb2.ListSkillsRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_transfer__pb2.ListSkillsResponse.FromString,
+                _registered_method=True)
 
 
 class TransferServiceServicer:
@@ -47,7 +52,14 @@ class TransferServiceServicer:
     """
 
     def Transfer(self, request, context):
-        """NOT_FOUND says that no template of the skill is near enough, and why.
+        """NOT_FOUND says that no template of the skill is near enough, or that the rehearsal failed, and why.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSkills(self, request, context):
+        """The skills that the cell knows, each with its templates.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -60,6 +72,11 @@ def add_TransferServiceServicer_to_server(servicer, server):
                     servicer.Transfer,
                     request_deserializer=kitter_dot_v1_dot_transfer__pb2.TransferRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_transfer__pb2.TransferResponse.SerializeToString,
+            ),
+            'ListSkills': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSkills,
+                    request_deserializer=kitter_dot_v1_dot_transfer__pb2.ListSkillsRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_transfer__pb2.ListSkillsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +107,33 @@ class TransferService:
             '/kitter.v1.TransferService/Transfer',
             kitter_dot_v1_dot_transfer__pb2.TransferRequest.SerializeToString,
             kitter_dot_v1_dot_transfer__pb2.TransferResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSkills(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.TransferService/ListSkills',
+            kitter_dot_v1_dot_transfer__pb2.ListSkillsRequest.SerializeToString,
+            kitter_dot_v1_dot_transfer__pb2.ListSkillsResponse.FromString,
             options,
             channel_credentials,
             insecure,

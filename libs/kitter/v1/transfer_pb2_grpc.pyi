@@ -34,7 +34,9 @@ class TransferServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> TransferServiceAsyncStub: ...
     Transfer: _grpc.UnaryUnaryMultiCallable[_transfer_pb2.TransferRequest, _transfer_pb2.TransferResponse]
-    """NOT_FOUND says that no template of the skill is near enough, and why."""
+    """NOT_FOUND says that no template of the skill is near enough, or that the rehearsal failed, and why."""
+    ListSkills: _grpc.UnaryUnaryMultiCallable[_transfer_pb2.ListSkillsRequest, _transfer_pb2.ListSkillsResponse]
+    """The skills that the cell knows, each with its templates."""
 
 @_typing.type_check_only
 class TransferServiceAsyncStub(TransferServiceStub):
@@ -42,7 +44,9 @@ class TransferServiceAsyncStub(TransferServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Transfer: _aio.UnaryUnaryMultiCallable[_transfer_pb2.TransferRequest, _transfer_pb2.TransferResponse]  # type: ignore[assignment]
-    """NOT_FOUND says that no template of the skill is near enough, and why."""
+    """NOT_FOUND says that no template of the skill is near enough, or that the rehearsal failed, and why."""
+    ListSkills: _aio.UnaryUnaryMultiCallable[_transfer_pb2.ListSkillsRequest, _transfer_pb2.ListSkillsResponse]  # type: ignore[assignment]
+    """The skills that the cell knows, each with its templates."""
 
 class TransferServiceServicer(metaclass=_abc_1.ABCMeta):
     """Finds the actions for an object, from its own template or the nearest one."""
@@ -53,6 +57,14 @@ class TransferServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _transfer_pb2.TransferRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_transfer_pb2.TransferResponse, _abc.Awaitable[_transfer_pb2.TransferResponse]]:
-        """NOT_FOUND says that no template of the skill is near enough, and why."""
+        """NOT_FOUND says that no template of the skill is near enough, or that the rehearsal failed, and why."""
+
+    @_abc_1.abstractmethod
+    def ListSkills(
+        self,
+        request: _transfer_pb2.ListSkillsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_transfer_pb2.ListSkillsResponse, _abc.Awaitable[_transfer_pb2.ListSkillsResponse]]:
+        """The skills that the cell knows, each with its templates."""
 
 def add_TransferServiceServicer_to_server(servicer: TransferServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
