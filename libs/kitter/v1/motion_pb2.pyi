@@ -7,6 +7,8 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from kitter.v1 import moves_pb2 as _moves_pb2
+from kitter.v1 import transfer_pb2 as _transfer_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -53,6 +55,36 @@ class Arm(_message.Message):
 Global___Arm: _TypeAlias = Arm  # noqa: Y015
 
 @_typing.final
+class Pose(_message.Message):
+    """A frame, in the base frame of the robot's controller."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRANSLATION_M_FIELD_NUMBER: _builtins.int
+    QUATERNION_XYZW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def translation_m(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Its origin: x, y and z."""
+
+    @_builtins.property
+    def quaternion_xyzw(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Its rotation."""
+
+    def __init__(
+        self,
+        *,
+        translation_m: _abc.Iterable[_builtins.float] | None = ...,
+        quaternion_xyzw: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["quaternion_xyzw", b"quaternion_xyzw", "translation_m", b"translation_m"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Pose: _TypeAlias = Pose  # noqa: Y015
+
+@_typing.final
 class GetRobotRequest(_message.Message):
     """Asks what the robot is doing."""
 
@@ -81,6 +113,10 @@ class GetRobotResponse(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ACTIVITY_FIELD_NUMBER: _builtins.int
     ARM_FIELD_NUMBER: _builtins.int
+    HOLD_FAULT_FIELD_NUMBER: _builtins.int
+    BASE_TFORM_TOOL_FIELD_NUMBER: _builtins.int
+    SPEED_SLIDER_FIELD_NUMBER: _builtins.int
+    NO_ROBOT_FIELD_NUMBER: _builtins.int
     hold_id: _builtins.str
     """The id of the RobotHeld event that is in force; empty unless held."""
     hold_reason: _builtins.str
@@ -91,9 +127,19 @@ class GetRobotResponse(_message.Message):
     """The id of the request that is under way; empty when idle."""
     activity: _builtins.str
     """What the arm is doing, for people."""
+    hold_fault: _moves_pb2.Fault.ValueType
+    """The cause of the hold that is in force."""
+    speed_slider: _builtins.float
+    """The pendant's speed slider, from 0 to 1; set with `arm`."""
+    no_robot: _builtins.bool
+    """True in a cell with no robot, where a person fetches the parts and `activity` tells them which."""
     @_builtins.property
     def arm(self) -> Global___Arm:
         """The newest reading; unset without a link to the controller."""
+
+    @_builtins.property
+    def base_tform_tool(self) -> Global___Pose:
+        """The point between the fingertips, with the flange's axes; set with `arm`."""
 
     def __init__(
         self,
@@ -104,10 +150,14 @@ class GetRobotResponse(_message.Message):
         request_id: _builtins.str = ...,
         activity: _builtins.str = ...,
         arm: Global___Arm | None = ...,
+        hold_fault: _moves_pb2.Fault.ValueType = ...,
+        base_tform_tool: Global___Pose | None = ...,
+        speed_slider: _builtins.float = ...,
+        no_robot: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["arm", b"arm"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["arm", b"arm", "base_tform_tool", b"base_tform_tool"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "arm", b"arm", "epoch", b"epoch", "hold_id", b"hold_id", "hold_reason", b"hold_reason", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "arm", b"arm", "base_tform_tool", b"base_tform_tool", "epoch", b"epoch", "hold_fault", b"hold_fault", "hold_id", b"hold_id", "hold_reason", b"hold_reason", "no_robot", b"no_robot", "request_id", b"request_id", "speed_slider", b"speed_slider"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -190,3 +240,463 @@ class ResumeResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ResumeResponse: _TypeAlias = ResumeResponse  # noqa: Y015
+
+@_typing.final
+class ExecuteRequest(_message.Message):
+    """A task and where to perform it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    EPOCH_FIELD_NUMBER: _builtins.int
+    LIFE_S_FIELD_NUMBER: _builtins.int
+    PART_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    TASK_FIELD_NUMBER: _builtins.int
+    SPEED_SHARE_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """The caller's own unique id, of at most 64 letters, digits, `-` and `_`; empty for a random one. A second call with
+    the same id moves nothing, and follows the first.
+    """
+    epoch: _builtins.str
+    """The present epoch."""
+    life_s: _builtins.float
+    """It is not started later than this long after it came; 0 for 30 s."""
+    part: _builtins.str
+    """The part's id."""
+    source: _builtins.str
+    """The bin, slot or recorded place where the part lies."""
+    target: _builtins.str
+    """The bin, slot or recorded place where it is to go; empty if no action happens at a target."""
+    speed_share: _builtins.float
+    """Slows every action by this share, above 0 and at most 1; 0 for 1."""
+    @_builtins.property
+    def task(self) -> _transfer_pb2.Task:
+        """What to do."""
+
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        epoch: _builtins.str = ...,
+        life_s: _builtins.float = ...,
+        part: _builtins.str = ...,
+        source: _builtins.str = ...,
+        target: _builtins.str = ...,
+        task: _transfer_pb2.Task | None = ...,
+        speed_share: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["task", b"task"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "life_s", b"life_s", "part", b"part", "request_id", b"request_id", "source", b"source", "speed_share", b"speed_share", "target", b"target", "task", b"task"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExecuteRequest: _TypeAlias = ExecuteRequest  # noqa: Y015
+
+@_typing.final
+class ExecuteResponse(_message.Message):
+    """How far a request has come."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    ACTIVITY_FIELD_NUMBER: _builtins.int
+    ENDED_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """The request's id."""
+    action: _builtins.int
+    """The number of the action that has just begun, from 1; 0 before the first."""
+    activity: _builtins.str
+    """The same, for people."""
+    @_builtins.property
+    def ended(self) -> _moves_pb2.MoveEnded:
+        """Set in the last message, once it is in the log."""
+
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        action: _builtins.int = ...,
+        activity: _builtins.str = ...,
+        ended: _moves_pb2.MoveEnded | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "activity", b"activity", "ended", b"ended", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExecuteResponse: _TypeAlias = ExecuteResponse  # noqa: Y015
+
+@_typing.final
+class CancelRequest(_message.Message):
+    """Names the request to end."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """The id of a PartRequested event, or the one given in a call. NOT_FOUND says that it is unknown."""
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelRequest: _TypeAlias = CancelRequest  # noqa: Y015
+
+@_typing.final
+class CancelResponse(_message.Message):
+    """The request has ended."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENDED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ended(self) -> _moves_pb2.MoveEnded:
+        """How; it may have been carried out before the call came."""
+
+    def __init__(
+        self,
+        *,
+        ended: _moves_pb2.MoveEnded | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelResponse: _TypeAlias = CancelResponse  # noqa: Y015
+
+@_typing.final
+class MoveToRequest(_message.Message):
+    """Where to go."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    EPOCH_FIELD_NUMBER: _builtins.int
+    BASE_TFORM_TOOL_FIELD_NUMBER: _builtins.int
+    PLACE_FIELD_NUMBER: _builtins.int
+    SPEED_SHARE_FIELD_NUMBER: _builtins.int
+    ATTACHMENT_RADIUS_M_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """As in ExecuteRequest."""
+    epoch: _builtins.str
+    """The present epoch."""
+    place: _builtins.str
+    """This recorded place, or straight above it if it lies lower."""
+    speed_share: _builtins.float
+    """The share of the cell's speed limit to use, above 0 and at most 1; 0 for 1."""
+    attachment_radius_m: _builtins.float
+    """The radius of a ball about the tool point that holds whatever is fixed to the gripper, such as a calibration board.
+    From then on paths leave room for it and tasks are refused. Back home, the robot is held until it is taken off.
+    """
+    @_builtins.property
+    def base_tform_tool(self) -> Global___Pose:
+        """This pose of the tool, in the posture nearest to home's."""
+
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        epoch: _builtins.str = ...,
+        base_tform_tool: Global___Pose | None = ...,
+        place: _builtins.str = ...,
+        speed_share: _builtins.float = ...,
+        attachment_radius_m: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["base_tform_tool", b"base_tform_tool", "goal", b"goal", "place", b"place"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attachment_radius_m", b"attachment_radius_m", "base_tform_tool", b"base_tform_tool", "epoch", b"epoch", "goal", b"goal", "place", b"place", "request_id", b"request_id", "speed_share", b"speed_share"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_goal: _TypeAlias = _typing.Literal["base_tform_tool", "place"]  # noqa: Y015
+    _WhichOneofArgType_goal: _TypeAlias = _typing.Literal["goal", b"goal"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_goal) -> _WhichOneofReturnType_goal | None: ...
+
+Global___MoveToRequest: _TypeAlias = MoveToRequest  # noqa: Y015
+
+@_typing.final
+class MoveToResponse(_message.Message):
+    """The arm is there, and at rest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ARM_FIELD_NUMBER: _builtins.int
+    BASE_TFORM_TOOL_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def arm(self) -> Global___Arm:
+        """Its joints, and the time."""
+
+    @_builtins.property
+    def base_tform_tool(self) -> Global___Pose:
+        """Where the tool is, by the robot's calibration."""
+
+    def __init__(
+        self,
+        *,
+        arm: Global___Arm | None = ...,
+        base_tform_tool: Global___Pose | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["arm", b"arm", "base_tform_tool", b"base_tform_tool"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arm", b"arm", "base_tform_tool", b"base_tform_tool"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MoveToResponse: _TypeAlias = MoveToResponse  # noqa: Y015
+
+@_typing.final
+class HomeRequest(_message.Message):
+    """Asks the arm to go home."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EPOCH_FIELD_NUMBER: _builtins.int
+    epoch: _builtins.str
+    """The present epoch."""
+    def __init__(
+        self,
+        *,
+        epoch: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HomeRequest: _TypeAlias = HomeRequest  # noqa: Y015
+
+@_typing.final
+class HomeResponse(_message.Message):
+    """The arm is home."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HomeResponse: _TypeAlias = HomeResponse  # noqa: Y015
+
+@_typing.final
+class ParkRequest(_message.Message):
+    """Asks for refill mode."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ParkRequest: _TypeAlias = ParkRequest  # noqa: Y015
+
+@_typing.final
+class ParkResponse(_message.Message):
+    """The robot is held."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HOLD_ID_FIELD_NUMBER: _builtins.int
+    hold_id: _builtins.str
+    """The hold to name when resuming."""
+    def __init__(
+        self,
+        *,
+        hold_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hold_id", b"hold_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ParkResponse: _TypeAlias = ParkResponse  # noqa: Y015
+
+@_typing.final
+class OpenGripperRequest(_message.Message):
+    """A person's word that they have hold of the part."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HOLD_ID_FIELD_NUMBER: _builtins.int
+    hold_id: _builtins.str
+    """The hold that their screen showed. The call is refused if another is in force."""
+    def __init__(
+        self,
+        *,
+        hold_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hold_id", b"hold_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OpenGripperRequest: _TypeAlias = OpenGripperRequest  # noqa: Y015
+
+@_typing.final
+class OpenGripperResponse(_message.Message):
+    """The fingers are open."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OpenGripperResponse: _TypeAlias = OpenGripperResponse  # noqa: Y015
+
+@_typing.final
+class RecordedPlace(_message.Message):
+    """A pose that a person has shown the arm."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    JOINTS_RAD_FIELD_NUMBER: _builtins.int
+    BASE_TFORM_TOOL_FIELD_NUMBER: _builtins.int
+    OPENING_M_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name."""
+    opening_m: _builtins.float
+    """The gap between the fingers."""
+    @_builtins.property
+    def joints_rad(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Six angles, from the base to the last wrist."""
+
+    @_builtins.property
+    def base_tform_tool(self) -> Global___Pose:
+        """Where the tool was. A task takes it for the surface on which its object lies."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        joints_rad: _abc.Iterable[_builtins.float] | None = ...,
+        base_tform_tool: Global___Pose | None = ...,
+        opening_m: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["base_tform_tool", b"base_tform_tool"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_tform_tool", b"base_tform_tool", "joints_rad", b"joints_rad", "name", b"name", "opening_m", b"opening_m"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordedPlace: _TypeAlias = RecordedPlace  # noqa: Y015
+
+@_typing.final
+class RecordPlaceRequest(_message.Message):
+    """Names the present pose."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    REPLACE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """At most 64 letters, digits, `-` and `_`, and not the name of a place in the cell file."""
+    replace: _builtins.bool
+    """Whether an earlier record of that name may be replaced."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        replace: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "replace", b"replace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordPlaceRequest: _TypeAlias = RecordPlaceRequest  # noqa: Y015
+
+@_typing.final
+class RecordPlaceResponse(_message.Message):
+    """The pose is stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLACE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def place(self) -> Global___RecordedPlace:
+        """As stored."""
+
+    def __init__(
+        self,
+        *,
+        place: Global___RecordedPlace | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["place", b"place"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["place", b"place"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordPlaceResponse: _TypeAlias = RecordPlaceResponse  # noqa: Y015
+
+@_typing.final
+class ListPlacesRequest(_message.Message):
+    """Asks for the recorded places."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListPlacesRequest: _TypeAlias = ListPlacesRequest  # noqa: Y015
+
+@_typing.final
+class ListPlacesResponse(_message.Message):
+    """The recorded places."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLACES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def places(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecordedPlace]:
+        """In the order in which they were recorded."""
+
+    def __init__(
+        self,
+        *,
+        places: _abc.Iterable[Global___RecordedPlace] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["places", b"places"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListPlacesResponse: _TypeAlias = ListPlacesResponse  # noqa: Y015

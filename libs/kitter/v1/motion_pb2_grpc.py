@@ -50,6 +50,46 @@ class MotionServiceStub:
                 request_serializer=kitter_dot_v1_dot_motion__pb2.ResumeRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_motion__pb2.ResumeResponse.FromString,
                 _registered_method=True)
+        self.Execute = channel.unary_stream(
+                '/kitter.v1.MotionService/Execute',
+                request_serializer=kitter_dot_v1_dot_motion__pb2.ExecuteRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_motion__pb2.ExecuteResponse.FromString,
+                _registered_method=True)
+        self.Cancel = channel.unary_unary(
+                '/kitter.v1.MotionService/Cancel',
+                request_serializer=kitter_dot_v1_dot_motion__pb2.CancelRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_motion__pb2.CancelResponse.FromString,
+                _registered_method=True)
+        self.MoveTo = channel.unary_unary(
+                '/kitter.v1.MotionService/MoveTo',
+                request_serializer=kitter_dot_v1_dot_motion__pb2.MoveToRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_motion__pb2.MoveToResponse.FromString,
+                _registered_method=True)
+        self.Home = channel.unary_unary(
+                '/kitter.v1.MotionService/Home',
+                request_serializer=kitter_dot_v1_dot_motion__pb2.HomeRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_motion__pb2.HomeResponse.FromString,
+                _registered_method=True)
+        self.Park = channel.unary_unary(
+                '/kitter.v1.MotionService/Park',
+                request_serializer=kitter_dot_v1_dot_motion__pb2.ParkRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_motion__pb2.ParkResponse.FromString,
+                _registered_method=True)
+        self.OpenGripper = channel.unary_unary(
+                '/kitter.v1.MotionService/OpenGripper',
+                request_serializer=kitter_dot_v1_dot_motion__pb2.OpenGripperRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_motion__pb2.OpenGripperResponse.FromString,
+                _registered_method=True)
+        self.RecordPlace = channel.unary_unary(
+                '/kitter.v1.MotionService/RecordPlace',
+                request_serializer=kitter_dot_v1_dot_motion__pb2.RecordPlaceRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_motion__pb2.RecordPlaceResponse.FromString,
+                _registered_method=True)
+        self.ListPlaces = channel.unary_unary(
+                '/kitter.v1.MotionService/ListPlaces',
+                request_serializer=kitter_dot_v1_dot_motion__pb2.ListPlacesRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_motion__pb2.ListPlacesResponse.FromString,
+                _registered_method=True)
 
 
 class MotionServiceServicer:
@@ -77,6 +117,62 @@ class MotionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Execute(self, request, context):
+        """Performs a task, behind the requests that are waiting. The last message is its outcome. Hanging up cancels it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Cancel(self, request, context):
+        """Ends a request early: the arm brakes, and takes a part that it holds back to its source. The robot is not held.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MoveTo(self, request, context):
+        """Takes the empty gripper to a pose, where it stays until the next request. FAILED_PRECONDITION says why it did not.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Home(self, request, context):
+        """Takes the arm home. FAILED_PRECONDITION says why it did not get there.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Park(self, request, context):
+        """Refill mode: the arm finishes the request under way, goes home and is held. Resume ends it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def OpenGripper(self, request, context):
+        """Opens the fingers of a held robot, for a person who has taken hold of the part in them. Never queue or retry it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RecordPlace(self, request, context):
+        """Gives a name to the pose in which the arm stands. It moves nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPlaces(self, request, context):
+        """The recorded places.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_MotionServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -94,6 +190,46 @@ def add_MotionServiceServicer_to_server(servicer, server):
                     servicer.Resume,
                     request_deserializer=kitter_dot_v1_dot_motion__pb2.ResumeRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_motion__pb2.ResumeResponse.SerializeToString,
+            ),
+            'Execute': grpc.unary_stream_rpc_method_handler(
+                    servicer.Execute,
+                    request_deserializer=kitter_dot_v1_dot_motion__pb2.ExecuteRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_motion__pb2.ExecuteResponse.SerializeToString,
+            ),
+            'Cancel': grpc.unary_unary_rpc_method_handler(
+                    servicer.Cancel,
+                    request_deserializer=kitter_dot_v1_dot_motion__pb2.CancelRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_motion__pb2.CancelResponse.SerializeToString,
+            ),
+            'MoveTo': grpc.unary_unary_rpc_method_handler(
+                    servicer.MoveTo,
+                    request_deserializer=kitter_dot_v1_dot_motion__pb2.MoveToRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_motion__pb2.MoveToResponse.SerializeToString,
+            ),
+            'Home': grpc.unary_unary_rpc_method_handler(
+                    servicer.Home,
+                    request_deserializer=kitter_dot_v1_dot_motion__pb2.HomeRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_motion__pb2.HomeResponse.SerializeToString,
+            ),
+            'Park': grpc.unary_unary_rpc_method_handler(
+                    servicer.Park,
+                    request_deserializer=kitter_dot_v1_dot_motion__pb2.ParkRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_motion__pb2.ParkResponse.SerializeToString,
+            ),
+            'OpenGripper': grpc.unary_unary_rpc_method_handler(
+                    servicer.OpenGripper,
+                    request_deserializer=kitter_dot_v1_dot_motion__pb2.OpenGripperRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_motion__pb2.OpenGripperResponse.SerializeToString,
+            ),
+            'RecordPlace': grpc.unary_unary_rpc_method_handler(
+                    servicer.RecordPlace,
+                    request_deserializer=kitter_dot_v1_dot_motion__pb2.RecordPlaceRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_motion__pb2.RecordPlaceResponse.SerializeToString,
+            ),
+            'ListPlaces': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPlaces,
+                    request_deserializer=kitter_dot_v1_dot_motion__pb2.ListPlacesRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_motion__pb2.ListPlacesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -178,6 +314,222 @@ class MotionService:
             '/kitter.v1.MotionService/Resume',
             kitter_dot_v1_dot_motion__pb2.ResumeRequest.SerializeToString,
             kitter_dot_v1_dot_motion__pb2.ResumeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Execute(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/kitter.v1.MotionService/Execute',
+            kitter_dot_v1_dot_motion__pb2.ExecuteRequest.SerializeToString,
+            kitter_dot_v1_dot_motion__pb2.ExecuteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Cancel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.MotionService/Cancel',
+            kitter_dot_v1_dot_motion__pb2.CancelRequest.SerializeToString,
+            kitter_dot_v1_dot_motion__pb2.CancelResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MoveTo(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.MotionService/MoveTo',
+            kitter_dot_v1_dot_motion__pb2.MoveToRequest.SerializeToString,
+            kitter_dot_v1_dot_motion__pb2.MoveToResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Home(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.MotionService/Home',
+            kitter_dot_v1_dot_motion__pb2.HomeRequest.SerializeToString,
+            kitter_dot_v1_dot_motion__pb2.HomeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Park(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.MotionService/Park',
+            kitter_dot_v1_dot_motion__pb2.ParkRequest.SerializeToString,
+            kitter_dot_v1_dot_motion__pb2.ParkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def OpenGripper(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.MotionService/OpenGripper',
+            kitter_dot_v1_dot_motion__pb2.OpenGripperRequest.SerializeToString,
+            kitter_dot_v1_dot_motion__pb2.OpenGripperResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RecordPlace(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.MotionService/RecordPlace',
+            kitter_dot_v1_dot_motion__pb2.RecordPlaceRequest.SerializeToString,
+            kitter_dot_v1_dot_motion__pb2.RecordPlaceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPlaces(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.MotionService/ListPlaces',
+            kitter_dot_v1_dot_motion__pb2.ListPlacesRequest.SerializeToString,
+            kitter_dot_v1_dot_motion__pb2.ListPlacesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,6 +39,22 @@ class MotionServiceStub:
     """Stops the arm at once, drops its path and holds it. Never queue or retry this call."""
     Resume: _grpc.UnaryUnaryMultiCallable[_motion_pb2.ResumeRequest, _motion_pb2.ResumeResponse]
     """Ends a hold and opens a new epoch. Never queue or retry this call. FAILED_PRECONDITION says why the robot stays held."""
+    Execute: _grpc.UnaryStreamMultiCallable[_motion_pb2.ExecuteRequest, _motion_pb2.ExecuteResponse]
+    """Performs a task, behind the requests that are waiting. The last message is its outcome. Hanging up cancels it."""
+    Cancel: _grpc.UnaryUnaryMultiCallable[_motion_pb2.CancelRequest, _motion_pb2.CancelResponse]
+    """Ends a request early: the arm brakes, and takes a part that it holds back to its source. The robot is not held."""
+    MoveTo: _grpc.UnaryUnaryMultiCallable[_motion_pb2.MoveToRequest, _motion_pb2.MoveToResponse]
+    """Takes the empty gripper to a pose, where it stays until the next request. FAILED_PRECONDITION says why it did not."""
+    Home: _grpc.UnaryUnaryMultiCallable[_motion_pb2.HomeRequest, _motion_pb2.HomeResponse]
+    """Takes the arm home. FAILED_PRECONDITION says why it did not get there."""
+    Park: _grpc.UnaryUnaryMultiCallable[_motion_pb2.ParkRequest, _motion_pb2.ParkResponse]
+    """Refill mode: the arm finishes the request under way, goes home and is held. Resume ends it."""
+    OpenGripper: _grpc.UnaryUnaryMultiCallable[_motion_pb2.OpenGripperRequest, _motion_pb2.OpenGripperResponse]
+    """Opens the fingers of a held robot, for a person who has taken hold of the part in them. Never queue or retry it."""
+    RecordPlace: _grpc.UnaryUnaryMultiCallable[_motion_pb2.RecordPlaceRequest, _motion_pb2.RecordPlaceResponse]
+    """Gives a name to the pose in which the arm stands. It moves nothing."""
+    ListPlaces: _grpc.UnaryUnaryMultiCallable[_motion_pb2.ListPlacesRequest, _motion_pb2.ListPlacesResponse]
+    """The recorded places."""
 
 @_typing.type_check_only
 class MotionServiceAsyncStub(MotionServiceStub):
@@ -51,6 +67,22 @@ class MotionServiceAsyncStub(MotionServiceStub):
     """Stops the arm at once, drops its path and holds it. Never queue or retry this call."""
     Resume: _aio.UnaryUnaryMultiCallable[_motion_pb2.ResumeRequest, _motion_pb2.ResumeResponse]  # type: ignore[assignment]
     """Ends a hold and opens a new epoch. Never queue or retry this call. FAILED_PRECONDITION says why the robot stays held."""
+    Execute: _aio.UnaryStreamMultiCallable[_motion_pb2.ExecuteRequest, _motion_pb2.ExecuteResponse]  # type: ignore[assignment]
+    """Performs a task, behind the requests that are waiting. The last message is its outcome. Hanging up cancels it."""
+    Cancel: _aio.UnaryUnaryMultiCallable[_motion_pb2.CancelRequest, _motion_pb2.CancelResponse]  # type: ignore[assignment]
+    """Ends a request early: the arm brakes, and takes a part that it holds back to its source. The robot is not held."""
+    MoveTo: _aio.UnaryUnaryMultiCallable[_motion_pb2.MoveToRequest, _motion_pb2.MoveToResponse]  # type: ignore[assignment]
+    """Takes the empty gripper to a pose, where it stays until the next request. FAILED_PRECONDITION says why it did not."""
+    Home: _aio.UnaryUnaryMultiCallable[_motion_pb2.HomeRequest, _motion_pb2.HomeResponse]  # type: ignore[assignment]
+    """Takes the arm home. FAILED_PRECONDITION says why it did not get there."""
+    Park: _aio.UnaryUnaryMultiCallable[_motion_pb2.ParkRequest, _motion_pb2.ParkResponse]  # type: ignore[assignment]
+    """Refill mode: the arm finishes the request under way, goes home and is held. Resume ends it."""
+    OpenGripper: _aio.UnaryUnaryMultiCallable[_motion_pb2.OpenGripperRequest, _motion_pb2.OpenGripperResponse]  # type: ignore[assignment]
+    """Opens the fingers of a held robot, for a person who has taken hold of the part in them. Never queue or retry it."""
+    RecordPlace: _aio.UnaryUnaryMultiCallable[_motion_pb2.RecordPlaceRequest, _motion_pb2.RecordPlaceResponse]  # type: ignore[assignment]
+    """Gives a name to the pose in which the arm stands. It moves nothing."""
+    ListPlaces: _aio.UnaryUnaryMultiCallable[_motion_pb2.ListPlacesRequest, _motion_pb2.ListPlacesResponse]  # type: ignore[assignment]
+    """The recorded places."""
 
 class MotionServiceServicer(metaclass=_abc_1.ABCMeta):
     """The sole owner of the arm and gripper. It starts held, and performs the PartRequested events in the log."""
@@ -78,5 +110,69 @@ class MotionServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_motion_pb2.ResumeResponse, _abc.Awaitable[_motion_pb2.ResumeResponse]]:
         """Ends a hold and opens a new epoch. Never queue or retry this call. FAILED_PRECONDITION says why the robot stays held."""
+
+    @_abc_1.abstractmethod
+    def Execute(
+        self,
+        request: _motion_pb2.ExecuteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_motion_pb2.ExecuteResponse], _abc.AsyncIterator[_motion_pb2.ExecuteResponse]]:
+        """Performs a task, behind the requests that are waiting. The last message is its outcome. Hanging up cancels it."""
+
+    @_abc_1.abstractmethod
+    def Cancel(
+        self,
+        request: _motion_pb2.CancelRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_motion_pb2.CancelResponse, _abc.Awaitable[_motion_pb2.CancelResponse]]:
+        """Ends a request early: the arm brakes, and takes a part that it holds back to its source. The robot is not held."""
+
+    @_abc_1.abstractmethod
+    def MoveTo(
+        self,
+        request: _motion_pb2.MoveToRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_motion_pb2.MoveToResponse, _abc.Awaitable[_motion_pb2.MoveToResponse]]:
+        """Takes the empty gripper to a pose, where it stays until the next request. FAILED_PRECONDITION says why it did not."""
+
+    @_abc_1.abstractmethod
+    def Home(
+        self,
+        request: _motion_pb2.HomeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_motion_pb2.HomeResponse, _abc.Awaitable[_motion_pb2.HomeResponse]]:
+        """Takes the arm home. FAILED_PRECONDITION says why it did not get there."""
+
+    @_abc_1.abstractmethod
+    def Park(
+        self,
+        request: _motion_pb2.ParkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_motion_pb2.ParkResponse, _abc.Awaitable[_motion_pb2.ParkResponse]]:
+        """Refill mode: the arm finishes the request under way, goes home and is held. Resume ends it."""
+
+    @_abc_1.abstractmethod
+    def OpenGripper(
+        self,
+        request: _motion_pb2.OpenGripperRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_motion_pb2.OpenGripperResponse, _abc.Awaitable[_motion_pb2.OpenGripperResponse]]:
+        """Opens the fingers of a held robot, for a person who has taken hold of the part in them. Never queue or retry it."""
+
+    @_abc_1.abstractmethod
+    def RecordPlace(
+        self,
+        request: _motion_pb2.RecordPlaceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_motion_pb2.RecordPlaceResponse, _abc.Awaitable[_motion_pb2.RecordPlaceResponse]]:
+        """Gives a name to the pose in which the arm stands. It moves nothing."""
+
+    @_abc_1.abstractmethod
+    def ListPlaces(
+        self,
+        request: _motion_pb2.ListPlacesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_motion_pb2.ListPlacesResponse, _abc.Awaitable[_motion_pb2.ListPlacesResponse]]:
+        """The recorded places."""
 
 def add_MotionServiceServicer_to_server(servicer: MotionServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

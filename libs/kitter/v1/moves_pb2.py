@@ -22,25 +22,26 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from kitter.v1 import transfer_pb2 as kitter_dot_v1_dot_transfer__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15kitter/v1/moves.proto\x12\tkitter.v1\"!\n\x0bMoveStarted\x12\x12\n\nrequest_id\x18\x01 \x01(\t\"\x8c\x01\n\tMoveEnded\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12#\n\x07outcome\x18\x02 \x01(\x0e\x32\x12.kitter.v1.Outcome\x12\x1f\n\x05\x66\x61ult\x18\x03 \x01(\x0e\x32\x10.kitter.v1.Fault\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\x12\x15\n\rreleased_at_s\x18\x05 \x01(\x01\"<\n\tRobotHeld\x12\x1f\n\x05\x66\x61ult\x18\x01 \x01(\x0e\x32\x10.kitter.v1.Fault\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t\"\x1d\n\x0cRobotResumed\x12\r\n\x05\x65poch\x18\x01 \x01(\t*w\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x15\n\x11OUTCOME_DELIVERED\x10\x01\x12\x12\n\x0eOUTCOME_FAILED\x10\x02\x12\x13\n\x0fOUTCOME_REFUSED\x10\x03\x12\x13\n\x0fOUTCOME_UNKNOWN\x10\x04*\x81\x03\n\x05\x46\x61ult\x12\x15\n\x11\x46\x41ULT_UNSPECIFIED\x10\x00\x12\x11\n\rFAULT_STARTED\x10\x01\x12\x11\n\rFAULT_STOPPED\x10\x02\x12\x13\n\x0f\x46\x41ULT_LINK_LOST\x10\x03\x12\x15\n\x11\x46\x41ULT_SAFETY_STOP\x10\x04\x12\x19\n\x15\x46\x41ULT_PROGRAM_STOPPED\x10\x05\x12\x12\n\x0e\x46\x41ULT_OFF_PATH\x10\x06\x12\x0e\n\nFAULT_HELD\x10\x07\x12\x15\n\x11\x46\x41ULT_STALE_EPOCH\x10\x08\x12\x11\n\rFAULT_EXPIRED\x10\t\x12\x15\n\x11\x46\x41ULT_BAD_REQUEST\x10\n\x12\x17\n\x13\x46\x41ULT_PART_NOT_SEEN\x10\x0b\x12\x19\n\x15\x46\x41ULT_TARGET_OCCUPIED\x10\x0c\x12\x11\n\rFAULT_NO_PATH\x10\r\x12\x16\n\x12\x46\x41ULT_GRASP_MISSED\x10\x0e\x12\x16\n\x12\x46\x41ULT_PART_DROPPED\x10\x0f\x12\x18\n\x14\x46\x41ULT_ZONE_NOT_CLEAR\x10\x10\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15kitter/v1/moves.proto\x12\tkitter.v1\x1a\x18kitter/v1/transfer.proto\"n\n\x0bMoveStarted\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0c\n\x04part\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12\x1d\n\x04task\x18\x05 \x01(\x0b\x32\x0f.kitter.v1.Task\"\xec\x01\n\tMoveEnded\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12#\n\x07outcome\x18\x02 \x01(\x0e\x32\x12.kitter.v1.Outcome\x12\x1f\n\x05\x66\x61ult\x18\x03 \x01(\x0e\x32\x10.kitter.v1.Fault\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\x12\x15\n\rreleased_at_s\x18\x05 \x01(\x01\x12\x1d\n\x04task\x18\x06 \x01(\x0b\x32\x0f.kitter.v1.Task\x12\x14\n\x0cstarted_at_s\x18\x07 \x01(\x01\x12\x13\n\x0bgrasp_tries\x18\x08 \x01(\r\x12\x14\n\x0cpeak_force_n\x18\t \x01(\x01\"<\n\tRobotHeld\x12\x1f\n\x05\x66\x61ult\x18\x01 \x01(\x0e\x32\x10.kitter.v1.Fault\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t\"\x1d\n\x0cRobotResumed\x12\r\n\x05\x65poch\x18\x01 \x01(\t*\x89\x01\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x15\n\x11OUTCOME_DELIVERED\x10\x01\x12\x12\n\x0eOUTCOME_FAILED\x10\x02\x12\x13\n\x0fOUTCOME_REFUSED\x10\x03\x12\x13\n\x0fOUTCOME_UNKNOWN\x10\x04\x12\x10\n\x0cOUTCOME_DONE\x10\x05*\xc3\x05\n\x05\x46\x61ult\x12\x15\n\x11\x46\x41ULT_UNSPECIFIED\x10\x00\x12\x11\n\rFAULT_STARTED\x10\x01\x12\x11\n\rFAULT_STOPPED\x10\x02\x12\x13\n\x0f\x46\x41ULT_LINK_LOST\x10\x03\x12\x15\n\x11\x46\x41ULT_SAFETY_STOP\x10\x04\x12\x19\n\x15\x46\x41ULT_PROGRAM_STOPPED\x10\x05\x12\x12\n\x0e\x46\x41ULT_OFF_PATH\x10\x06\x12\x0e\n\nFAULT_HELD\x10\x07\x12\x15\n\x11\x46\x41ULT_STALE_EPOCH\x10\x08\x12\x11\n\rFAULT_EXPIRED\x10\t\x12\x15\n\x11\x46\x41ULT_BAD_REQUEST\x10\n\x12\x17\n\x13\x46\x41ULT_PART_NOT_SEEN\x10\x0b\x12\x19\n\x15\x46\x41ULT_TARGET_OCCUPIED\x10\x0c\x12\x11\n\rFAULT_NO_PATH\x10\r\x12\x16\n\x12\x46\x41ULT_GRASP_MISSED\x10\x0e\x12\x16\n\x12\x46\x41ULT_PART_DROPPED\x10\x0f\x12\x18\n\x14\x46\x41ULT_ZONE_NOT_CLEAR\x10\x10\x12\x13\n\x0f\x46\x41ULT_CANCELLED\x10\x11\x12\x15\n\x11\x46\x41ULT_FORCE_LIMIT\x10\x12\x12\x14\n\x10\x46\x41ULT_NO_CONTACT\x10\x13\x12\x17\n\x13\x46\x41ULT_STATE_NOT_MET\x10\x14\x12\x14\n\x10\x46\x41ULT_UNAPPROVED\x10\x15\x12\x13\n\x0f\x46\x41ULT_REFILLING\x10\x16\x12\x19\n\x15\x46\x41ULT_PART_IN_GRIPPER\x10\x17\x12\x1a\n\x16\x46\x41ULT_GRIPPER_INACTIVE\x10\x18\x12\x14\n\x10\x46\x41ULT_LEASE_LOST\x10\x19\x12\x15\n\x11\x46\x41ULT_WRONG_ROBOT\x10\x1a\x12\x14\n\x10\x46\x41ULT_LOCAL_MODE\x10\x1b\x12\x13\n\x0f\x46\x41ULT_POWER_OFF\x10\x1c\x12\x14\n\x10\x46\x41ULT_ATTACHMENT\x10\x1d\x12\x15\n\x11\x46\x41ULT_NOT_FETCHED\x10\x1e\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kitter.v1.moves_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_OUTCOME']._serialized_start=307
-  _globals['_OUTCOME']._serialized_end=426
-  _globals['_FAULT']._serialized_start=429
-  _globals['_FAULT']._serialized_end=814
-  _globals['_MOVESTARTED']._serialized_start=36
-  _globals['_MOVESTARTED']._serialized_end=69
-  _globals['_MOVEENDED']._serialized_start=72
-  _globals['_MOVEENDED']._serialized_end=212
-  _globals['_ROBOTHELD']._serialized_start=214
-  _globals['_ROBOTHELD']._serialized_end=274
-  _globals['_ROBOTRESUMED']._serialized_start=276
-  _globals['_ROBOTRESUMED']._serialized_end=305
+  _globals['_OUTCOME']._serialized_start=507
+  _globals['_OUTCOME']._serialized_end=644
+  _globals['_FAULT']._serialized_start=647
+  _globals['_FAULT']._serialized_end=1354
+  _globals['_MOVESTARTED']._serialized_start=62
+  _globals['_MOVESTARTED']._serialized_end=172
+  _globals['_MOVEENDED']._serialized_start=175
+  _globals['_MOVEENDED']._serialized_end=411
+  _globals['_ROBOTHELD']._serialized_start=413
+  _globals['_ROBOTHELD']._serialized_end=473
+  _globals['_ROBOTRESUMED']._serialized_start=475
+  _globals['_ROBOTRESUMED']._serialized_end=504
 # @@protoc_insertion_point(module_scope)

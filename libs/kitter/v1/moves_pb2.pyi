@@ -6,6 +6,7 @@ Motion's events."""
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from kitter.v1 import transfer_pb2 as _transfer_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -26,13 +27,15 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     OUTCOME_UNSPECIFIED: _Outcome.ValueType  # 0
     """Not valid."""
     OUTCOME_DELIVERED: _Outcome.ValueType  # 1
-    """The part was let go in its target."""
+    """The part was let go in its target, and its task's final state holds."""
     OUTCOME_FAILED: _Outcome.ValueType  # 2
     """The move began and the part did not arrive."""
     OUTCOME_REFUSED: _Outcome.ValueType  # 3
     """The arm did not move."""
     OUTCOME_UNKNOWN: _Outcome.ValueType  # 4
     """Motion ended during the move, so nobody knows."""
+    OUTCOME_DONE: _Outcome.ValueType  # 5
+    """A request that brings no part to a target was carried out."""
 
 class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
     """How a request ended."""
@@ -40,13 +43,15 @@ class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
 OUTCOME_UNSPECIFIED: Outcome.ValueType  # 0
 """Not valid."""
 OUTCOME_DELIVERED: Outcome.ValueType  # 1
-"""The part was let go in its target."""
+"""The part was let go in its target, and its task's final state holds."""
 OUTCOME_FAILED: Outcome.ValueType  # 2
 """The move began and the part did not arrive."""
 OUTCOME_REFUSED: Outcome.ValueType  # 3
 """The arm did not move."""
 OUTCOME_UNKNOWN: Outcome.ValueType  # 4
 """Motion ended during the move, so nobody knows."""
+OUTCOME_DONE: Outcome.ValueType  # 5
+"""A request that brings no part to a target was carried out."""
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
 class _Fault:
@@ -89,6 +94,34 @@ class _FaultEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Fault.ValueType
     """The part left the gripper on the way."""
     FAULT_ZONE_NOT_CLEAR: _Fault.ValueType  # 16
     """The place was not seen clear of hands for too long."""
+    FAULT_CANCELLED: _Fault.ValueType  # 17
+    """The caller cancelled the request."""
+    FAULT_FORCE_LIMIT: _Fault.ValueType  # 18
+    """The tool met more force than its action allows."""
+    FAULT_NO_CONTACT: _Fault.ValueType  # 19
+    """A press went all the way down and met nothing."""
+    FAULT_STATE_NOT_MET: _Fault.ValueType  # 20
+    """The task's initial or final state does not hold."""
+    FAULT_UNAPPROVED: _Fault.ValueType  # 21
+    """The task was transferred, and no person has approved it."""
+    FAULT_REFILLING: _Fault.ValueType  # 22
+    """The arm is parked so that a person can refill the bins."""
+    FAULT_PART_IN_GRIPPER: _Fault.ValueType  # 23
+    """The gripper holds something that a person must take out."""
+    FAULT_GRIPPER_INACTIVE: _Fault.ValueType  # 24
+    """The gripper must be activated, which moves its fingers. A person must first see that it is empty."""
+    FAULT_LEASE_LOST: _Fault.ValueType  # 25
+    """Motion could not renew its lease on the robot in time."""
+    FAULT_WRONG_ROBOT: _Fault.ValueType  # 26
+    """The robot's model, serial number or kinematics are not those of the cell file."""
+    FAULT_LOCAL_MODE: _Fault.ValueType  # 27
+    """The pendant is in local mode."""
+    FAULT_POWER_OFF: _Fault.ValueType  # 28
+    """The arm has no power, or its brakes are on."""
+    FAULT_ATTACHMENT: _Fault.ValueType  # 29
+    """Something is fixed to the gripper, such as a calibration board."""
+    FAULT_NOT_FETCHED: _Fault.ValueType  # 30
+    """With no robot: work went on without the part being put in its target. This is nobody's failure."""
 
 class Fault(_Fault, metaclass=_FaultEnumTypeWrapper):
     """Why a request was not delivered, or why the robot is held."""
@@ -127,6 +160,34 @@ FAULT_PART_DROPPED: Fault.ValueType  # 15
 """The part left the gripper on the way."""
 FAULT_ZONE_NOT_CLEAR: Fault.ValueType  # 16
 """The place was not seen clear of hands for too long."""
+FAULT_CANCELLED: Fault.ValueType  # 17
+"""The caller cancelled the request."""
+FAULT_FORCE_LIMIT: Fault.ValueType  # 18
+"""The tool met more force than its action allows."""
+FAULT_NO_CONTACT: Fault.ValueType  # 19
+"""A press went all the way down and met nothing."""
+FAULT_STATE_NOT_MET: Fault.ValueType  # 20
+"""The task's initial or final state does not hold."""
+FAULT_UNAPPROVED: Fault.ValueType  # 21
+"""The task was transferred, and no person has approved it."""
+FAULT_REFILLING: Fault.ValueType  # 22
+"""The arm is parked so that a person can refill the bins."""
+FAULT_PART_IN_GRIPPER: Fault.ValueType  # 23
+"""The gripper holds something that a person must take out."""
+FAULT_GRIPPER_INACTIVE: Fault.ValueType  # 24
+"""The gripper must be activated, which moves its fingers. A person must first see that it is empty."""
+FAULT_LEASE_LOST: Fault.ValueType  # 25
+"""Motion could not renew its lease on the robot in time."""
+FAULT_WRONG_ROBOT: Fault.ValueType  # 26
+"""The robot's model, serial number or kinematics are not those of the cell file."""
+FAULT_LOCAL_MODE: Fault.ValueType  # 27
+"""The pendant is in local mode."""
+FAULT_POWER_OFF: Fault.ValueType  # 28
+"""The arm has no power, or its brakes are on."""
+FAULT_ATTACHMENT: Fault.ValueType  # 29
+"""Something is fixed to the gripper, such as a calibration board."""
+FAULT_NOT_FETCHED: Fault.ValueType  # 30
+"""With no robot: work went on without the part being put in its target. This is nobody's failure."""
 Global___Fault: _TypeAlias = Fault  # noqa: Y015
 
 @_typing.final
@@ -136,16 +197,34 @@ class MoveStarted(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    PART_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    TASK_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
-    """The id of the PartRequested event."""
+    """The id of the PartRequested event, or the one given in a call."""
+    part: _builtins.str
+    """The part's id; empty for a move with no task."""
+    source: _builtins.str
+    """Where the part lies."""
+    target: _builtins.str
+    """Where it is to go."""
+    @_builtins.property
+    def task(self) -> _transfer_pb2.Task:
+        """What the arm is to do; unset for a move with no task, and where a person fetches the part."""
+
     def __init__(
         self,
         *,
         request_id: _builtins.str = ...,
+        part: _builtins.str = ...,
+        source: _builtins.str = ...,
+        target: _builtins.str = ...,
+        task: _transfer_pb2.Task | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["task", b"task"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["part", b"part", "request_id", b"request_id", "source", b"source", "target", b"target", "task", b"task"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -162,8 +241,12 @@ class MoveEnded(_message.Message):
     FAULT_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
     RELEASED_AT_S_FIELD_NUMBER: _builtins.int
+    TASK_FIELD_NUMBER: _builtins.int
+    STARTED_AT_S_FIELD_NUMBER: _builtins.int
+    GRASP_TRIES_FIELD_NUMBER: _builtins.int
+    PEAK_FORCE_N_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
-    """The id of the PartRequested event."""
+    """The id of the PartRequested event, or the one given in a call."""
     outcome: Global___Outcome.ValueType
     """How it ended."""
     fault: Global___Fault.ValueType
@@ -172,6 +255,16 @@ class MoveEnded(_message.Message):
     """The same, for people."""
     released_at_s: _builtins.float
     """When the gripper let go in the target, on the cell's clock; set if delivered."""
+    started_at_s: _builtins.float
+    """When it was started, on the cell's clock; 0 if it was not."""
+    grasp_tries: _builtins.int
+    """How often the arm reached for the part."""
+    peak_force_n: _builtins.float
+    """The most force that the tool met in a straight move."""
+    @_builtins.property
+    def task(self) -> _transfer_pb2.Task:
+        """The task; set if the arm started on one."""
+
     def __init__(
         self,
         *,
@@ -180,10 +273,14 @@ class MoveEnded(_message.Message):
         fault: Global___Fault.ValueType = ...,
         detail: _builtins.str = ...,
         released_at_s: _builtins.float = ...,
+        task: _transfer_pb2.Task | None = ...,
+        started_at_s: _builtins.float = ...,
+        grasp_tries: _builtins.int = ...,
+        peak_force_n: _builtins.float = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["task", b"task"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "fault", b"fault", "outcome", b"outcome", "released_at_s", b"released_at_s", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "fault", b"fault", "grasp_tries", b"grasp_tries", "outcome", b"outcome", "peak_force_n", b"peak_force_n", "released_at_s", b"released_at_s", "request_id", b"request_id", "started_at_s", b"started_at_s", "task", b"task"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
