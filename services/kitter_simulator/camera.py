@@ -1,7 +1,7 @@
 """The simulated camera: an MJPEG stream over HTTP, as a network camera serves it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -11,7 +11,9 @@ import numpy as np
 from kitter.cell.file import Cell
 from kitter.errors import Unavailable
 from kitter.runtime.clock import Clock
+from kitter.simulation.drawing.parts import looks_of
 from kitter.simulation.drawing.studio import Light, Studio
+from kitter.simulation.items import Shape
 from kitter.simulation.layout import CAMERA
 from kitter.simulation.sensor import Sensor
 from kitter.simulation.snapshot import Snapshot
@@ -21,9 +23,10 @@ _PART = b"Content-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n--frame\r\
 
 
 class CameraStream:
-    def __init__(self, cell: Cell, clock: Clock, seed: int) -> None:
+    def __init__(self, cell: Cell, clock: Clock, seed: int, shapes: Iterable[Shape] = ()) -> None:
         self.live = False
         self._cell = cell
+        self._looks = looks_of(shapes)
         self._camera = cell.cameras[CAMERA]
         self._clock = clock
         self._sensor = Sensor(self._camera.size_px, np.random.default_rng(seed))
@@ -33,7 +36,7 @@ class CameraStream:
         """Each frame shows a moment after the one before was sent. Drawing has a thread, to keep the robot's beat."""
         loop, address = asyncio.get_running_loop(), urlsplit(self._camera.source)
         with ThreadPoolExecutor(1) as darkroom:
-            studio = await loop.run_in_executor(darkroom, Studio, self._cell, self._camera)
+            studio = await loop.run_in_executor(darkroom, Studio, self._cell, self._camera, self._looks)
             try:
                 server = await asyncio.start_server(self._admit, address.hostname, address.port)
             except OSError as error:

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from kitter.example import training_variants
 from kitter.simulation.drawing.meshes import joined
-from kitter.simulation.drawing.parts import look_of
+from kitter.simulation.drawing.parts import looks_of
 from kitter.simulation.drawing.studio import BACKGROUND, FIRST_ITEM, Studio
 from kitter.simulation.items import Item, Shape, level_pose
 from kitter.simulation.layout import CAMERA, simulated_cell
@@ -32,7 +32,7 @@ def labels_of(items):
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_a_look_has_its_parts_size(shape):
-    corners = joined([mesh for _, mesh in look_of(shape)]).corners
+    corners = joined([mesh for _, mesh in looks_of([shape])[shape]]).corners
     assert np.ptp(corners, axis=0) == pytest.approx(shape.size_m, abs=0.0006)
 
 

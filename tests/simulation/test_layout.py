@@ -61,7 +61,9 @@ def test_a_cup_holds_the_most_that_one_step_uses():
 @pytest.mark.parametrize(
     ("recipe", "cause"),
     [
-        (recipe_of({"flywheel": 1}), "unknown part 'flywheel'"),
+        (recipe_of({"flywheel": 1}, size_mm=(30, 3, 3)), "'flywheel', of 30 by 3 by 3 mm, is too few pixels across"),
+        (recipe_of({"flywheel": 1}, size_mm=(120, 30, 30)), "too long or too tall for a bin"),
+        (recipe_of({"flywheel": 1}, size_mm=(400, 400, 30)), "too large for the simulator's bench"),
         (recipe_of({"housing": 1}, supply="robot"), "too wide for the gripper"),
         (recipe_of({"cover": 60}), "do not fit"),
         (recipe_of({"nut": 1_000_000}), "do not fit"),

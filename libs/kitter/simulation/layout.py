@@ -3,15 +3,17 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from kitter.cell.camera import Camera, Transform
 from kitter.cell.file import Cell
 from kitter.cell.places import Box, Cup, Place
 from kitter.cell.robot import Robot
-from kitter.errors import BadInput, unknown_name
+from kitter.errors import BadInput
 from kitter.example import all_parts
 from kitter.recipes.model import Recipe
 from kitter.simulation import fixture
-from kitter.simulation.items import CUP_SIZE_M, EMPTY_CUP_KG, FASTENERS, Shape, part_mass_kg
+from kitter.simulation.items import CUP_SIZE_M, EMPTY_CUP_KG, FASTENERS, Shape, shape_of, shapes_of
 
 CAMERA = "overhead"
 CAMERA_PORT = 8080
@@ -25,22 +27,33 @@ _BIN_SIZE_M = (0.19, 0.134)
 _SLOT_SIZE_M = (0.12, 0.12)
 _BIN_CENTRES_M = [(x_m, side * 0.142 * (rank + 0.5)) for rank in range(4) for x_m in (0.335, 0.535) for side in (-1, 1)]
 """The nearest to the tray come first."""
-_WIDEST_GRIP_M = 0.07
+_WIDEST_GRIP_M, _TALLEST_GRIP_M, _LONGEST_IN_A_BIN_M = 0.07, 0.06, 0.09
+_NARROWEST_M = 0.008
+_LARGEST_M = (0.22, 0.22, 0.10)
 
 
 def simulated_cell(recipes: Sequence[Recipe], host: str, clock_rate: float) -> Cell:
     """A cell that can build each of the complete `recipes`, with its devices at `host`."""
     for recipe in recipes:
         _check(recipe)
-    supplied = sorted(
-        {part for recipe in recipes for part in recipe.parts if recipe.parts[part].supply == "robot"},
-        key=list(all_parts()).index,
-    )
-    places = {
-        f"bin-{part}": Place(
-            kind="bin", centre_m=(*centre_m, 0), size_m=_BIN_SIZE_M, camera=CAMERA, part=part, cup=_cup(part, recipes)
+    shapes = shapes_of(recipes)
+    by_robot = {name for recipe in recipes for name, part in recipe.parts.items() if part.supply == "robot"}
+    supplied = [shapes[name] for name in all_parts() | shapes if name in by_robot]
+    if len(supplied) > len(_BIN_CENTRES_M):
+        raise BadInput(
+            f"the robot is to bring {len(supplied)} kinds of part, and the simulator has {len(_BIN_CENTRES_M)} bins; "
+            "give the others `supply: operator`"
         )
-        for part, centre_m in zip(supplied, _BIN_CENTRES_M, strict=False)
+    places = {
+        f"bin-{shape.part}": Place(
+            kind="bin",
+            centre_m=(*centre_m, 0),
+            size_m=_BIN_SIZE_M,
+            camera=CAMERA,
+            part=shape.part,
+            cup=_cup(shape, recipes),
+        )
+        for shape, centre_m in zip(supplied, _BIN_CENTRES_M, strict=False)
     }
     for number, y_m in enumerate((-0.16, 0.0, 0.16), start=1):
         places[f"slot-{number}"] = Place(kind="slot", centre_m=(0.715, y_m, 0), size_m=_SLOT_SIZE_M, camera=CAMERA)
@@ -69,20 +82,27 @@ def simulated_cell(recipes: Sequence[Recipe], host: str, clock_rate: float) -> C
 
 def _check(recipe: Recipe) -> None:
     for name, part in recipe.parts.items():
-        if name not in all_parts():
-            raise BadInput(
-                f"{recipe.product!r} has an {unknown_name('part', name, all_parts())}. "
-                f"The simulator has shapes only for: {', '.join(all_parts())}"
-            )
-        if part.supply == "robot" and Shape(name).size_m[1] > _WIDEST_GRIP_M:
-            raise BadInput(f"{recipe.product!r}: {name!r} is too wide for the gripper; give it `supply: operator`")
+        shape = shape_of(name, part)
+        size_mm = " by ".join(f"{1000 * side_m:g}" for side_m in shape.size_m)
+        what, (length_m, width_m, height_m) = f"{recipe.product!r}: {name!r}, of {size_mm} mm,", shape.size_m
+        if min(length_m, width_m) < _NARROWEST_M:
+            raise BadInput(f"{what} is too few pixels across; the simulator's camera needs {1000 * _NARROWEST_M:g} mm")
+        if np.greater(shape.size_m, _LARGEST_M).any():
+            raise BadInput(f"{what} is too large for the simulator's bench; give it a smaller `size_mm`")
+        if part.supply == "robot" and width_m > _WIDEST_GRIP_M:
+            raise BadInput(f"{what} is too wide for the gripper; give it `supply: operator`")
+        if part.supply == "robot" and (length_m > _LONGEST_IN_A_BIN_M or height_m > _TALLEST_GRIP_M):
+            raise BadInput(f"{what} is too long or too tall for a bin; give it `supply: operator`")
     for step in recipe.steps:
         if step.parts is None:
             raise BadInput(f"{recipe.product!r}: the simulated operator must know the `parts` of the step {step.id!r}")
 
 
-def _cup(part: str, recipes: Sequence[Recipe]) -> Cup | None:
-    if part not in FASTENERS:
+def _cup(shape: Shape, recipes: Sequence[Recipe]) -> Cup | None:
+    """A user's part comes in cups if it fits one, and is too flat to grip or is used by the handful."""
+    count = max(1, *((step.parts or {}).get(shape.part, 0) for recipe in recipes for step in recipe.steps))
+    length_m, width_m, height_m = shape.size_m
+    fits = math.hypot(length_m / 2, width_m) < CUP_SIZE_M[0] / 2 and height_m < CUP_SIZE_M[2] / 2
+    if not (fits and (count >= 4 or height_m < 0.005) if shape.own else shape.part in FASTENERS):
         return None
-    count = max(1, *((step.parts or {}).get(part, 0) for recipe in recipes for step in recipe.steps))
-    return Cup(parts=count, size_m=CUP_SIZE_M, mass_kg=round(EMPTY_CUP_KG + count * part_mass_kg(part), 3))
+    return Cup(parts=count, size_m=CUP_SIZE_M, mass_kg=round(EMPTY_CUP_KG + count * shape.form.mass_kg, 3))

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -17,6 +18,62 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Unseen:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _UnseenEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Unseen.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    UNSEEN_UNSPECIFIED: _Unseen.ValueType  # 0
+    """The place is visible, or no camera has been heard from yet."""
+    UNSEEN_HAND: _Unseen.ValueType  # 1
+    """A hand, or something else, reaches into it from outside."""
+    UNSEEN_ARM: _Unseen.ValueType  # 2
+    """The robot's arm is over it."""
+    UNSEEN_FOREIGN: _Unseen.ValueType  # 3
+    """Something that is no taught part lies in this bin or slot. A person has to take it out."""
+    UNSEEN_UNSURE: _Unseen.ValueType  # 4
+    """It holds something, and the detector is not sure what."""
+    UNSEEN_CAMERA_LOST: _Unseen.ValueType  # 5
+    """Its camera gives no frames. This and the next four end by themselves with their cause."""
+    UNSEEN_CAMERA_FROZEN: _Unseen.ValueType  # 6
+    """Its camera repeats one frame."""
+    UNSEEN_CAMERA_DARK: _Unseen.ValueType  # 7
+    """Its camera's picture is too dark."""
+    UNSEEN_CAMERA_BLURRED: _Unseen.ValueType  # 8
+    """Its camera's picture is out of focus, or shaken."""
+    UNSEEN_CAMERA_COVERED: _Unseen.ValueType  # 9
+    """Its camera does not show the bench: it is covered, or points elsewhere."""
+    UNSEEN_CAMERA_MOVED: _Unseen.ValueType  # 10
+    """Its camera has moved since it was calibrated. This lasts until CheckCamera passes, or the calibration changes."""
+
+class Unseen(_Unseen, metaclass=_UnseenEnumTypeWrapper):
+    """Why nothing is said about what a place holds."""
+
+UNSEEN_UNSPECIFIED: Unseen.ValueType  # 0
+"""The place is visible, or no camera has been heard from yet."""
+UNSEEN_HAND: Unseen.ValueType  # 1
+"""A hand, or something else, reaches into it from outside."""
+UNSEEN_ARM: Unseen.ValueType  # 2
+"""The robot's arm is over it."""
+UNSEEN_FOREIGN: Unseen.ValueType  # 3
+"""Something that is no taught part lies in this bin or slot. A person has to take it out."""
+UNSEEN_UNSURE: Unseen.ValueType  # 4
+"""It holds something, and the detector is not sure what."""
+UNSEEN_CAMERA_LOST: Unseen.ValueType  # 5
+"""Its camera gives no frames. This and the next four end by themselves with their cause."""
+UNSEEN_CAMERA_FROZEN: Unseen.ValueType  # 6
+"""Its camera repeats one frame."""
+UNSEEN_CAMERA_DARK: Unseen.ValueType  # 7
+"""Its camera's picture is too dark."""
+UNSEEN_CAMERA_BLURRED: Unseen.ValueType  # 8
+"""Its camera's picture is out of focus, or shaken."""
+UNSEEN_CAMERA_COVERED: Unseen.ValueType  # 9
+"""Its camera does not show the bench: it is covered, or points elsewhere."""
+UNSEEN_CAMERA_MOVED: Unseen.ValueType  # 10
+"""Its camera has moved since it was calibrated. This lasts until CheckCamera passes, or the calibration changes."""
+Global___Unseen: _TypeAlias = Unseen  # noqa: Y015
 
 @_typing.final
 class PlaceView(_message.Message):
@@ -46,21 +103,25 @@ class PlaceView(_message.Message):
 
     VISIBLE_FIELD_NUMBER: _builtins.int
     COUNTS_FIELD_NUMBER: _builtins.int
+    UNSEEN_FIELD_NUMBER: _builtins.int
     visible: _builtins.bool
-    """False while a hand or the arm covers it, or its camera is lost. `counts` is then empty and means nothing."""
+    """False while it is withheld. `counts` is then empty and means nothing."""
+    unseen: Global___Unseen.ValueType
+    """Why it is not visible."""
     @_builtins.property
     def counts(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
-        """By part id. In a bin or a slot, a cup counts as one; on the fixture, parts count singly."""
+        """By part id. In a bin or a slot, a cup counts as one; on the fixture, parts count singly. Only sure parts count."""
 
     def __init__(
         self,
         *,
         visible: _builtins.bool = ...,
         counts: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        unseen: Global___Unseen.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "visible", b"visible"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "unseen", b"unseen", "visible", b"visible"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from kitter.v1 import observations_pb2 as _observations_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -31,6 +32,8 @@ class _ZoneEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Zone.ValueType],
     """No hand is seen there. The robot's own arm is no hand."""
     ZONE_HAND: _Zone.ValueType  # 2
     """A hand is seen there."""
+    ZONE_FOREIGN: _Zone.ValueType  # 3
+    """Something that is no taught part lies there, which is not clear either."""
 
 class Zone(_Zone, metaclass=_ZoneEnumTypeWrapper):
     """Whether a person may be reaching into a place."""
@@ -41,6 +44,8 @@ ZONE_CLEAR: Zone.ValueType  # 1
 """No hand is seen there. The robot's own arm is no hand."""
 ZONE_HAND: Zone.ValueType  # 2
 """A hand is seen there."""
+ZONE_FOREIGN: Zone.ValueType  # 3
+"""Something that is no taught part lies there, which is not clear either."""
 Global___Zone: _TypeAlias = Zone  # noqa: Y015
 
 @_typing.final
@@ -54,6 +59,10 @@ class Detection(_message.Message):
     Y_M_FIELD_NUMBER: _builtins.int
     YAW_RAD_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
+    SURE_FIELD_NUMBER: _builtins.int
+    GRASP_YAW_RAD_FIELD_NUMBER: _builtins.int
+    LENGTH_M_FIELD_NUMBER: _builtins.int
+    WIDTH_M_FIELD_NUMBER: _builtins.int
     part: _builtins.str
     """The part's id. A cup goes by the part that it holds."""
     x_m: _builtins.float
@@ -64,6 +73,14 @@ class Detection(_message.Message):
     """The direction of its length, about z from the x axis, from -pi/2 to pi/2. The gripper closes across it."""
     score: _builtins.float
     """The detector's score, from 0 to 1."""
+    sure: _builtins.bool
+    """Whether it is certainly this part. Pick only a sure part; any detection keeps a place from being empty."""
+    grasp_yaw_rad: _builtins.float
+    """A yaw like `yaw_rad` at which both fingers have room beside it. Unset if there is none, or it lies on the fixture."""
+    length_m: _builtins.float
+    """Its length as measured; 0 from a detector of format 1."""
+    width_m: _builtins.float
+    """Its width, likewise."""
     def __init__(
         self,
         *,
@@ -72,12 +89,18 @@ class Detection(_message.Message):
         y_m: _builtins.float = ...,
         yaw_rad: _builtins.float = ...,
         score: _builtins.float = ...,
+        sure: _builtins.bool = ...,
+        grasp_yaw_rad: _builtins.float | None = ...,
+        length_m: _builtins.float = ...,
+        width_m: _builtins.float = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_grasp_yaw_rad", b"_grasp_yaw_rad", "grasp_yaw_rad", b"grasp_yaw_rad"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["part", b"part", "score", b"score", "x_m", b"x_m", "y_m", b"y_m", "yaw_rad", b"yaw_rad"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grasp_yaw_rad", b"_grasp_yaw_rad", "grasp_yaw_rad", b"grasp_yaw_rad", "length_m", b"length_m", "part", b"part", "score", b"score", "sure", b"sure", "width_m", b"width_m", "x_m", b"x_m", "y_m", b"y_m", "yaw_rad", b"yaw_rad"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__grasp_yaw_rad: _TypeAlias = _typing.Literal["grasp_yaw_rad"]  # noqa: Y015
+    _WhichOneofArgType__grasp_yaw_rad: _TypeAlias = _typing.Literal["_grasp_yaw_rad", b"_grasp_yaw_rad"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grasp_yaw_rad) -> _WhichOneofReturnType__grasp_yaw_rad | None: ...
 
 Global___Detection: _TypeAlias = Detection  # noqa: Y015
 
@@ -91,12 +114,15 @@ class PlaceScene(_message.Message):
     VISIBLE_FIELD_NUMBER: _builtins.int
     ZONE_FIELD_NUMBER: _builtins.int
     DETECTIONS_FIELD_NUMBER: _builtins.int
+    UNSEEN_FIELD_NUMBER: _builtins.int
     frame_time_s: _builtins.float
     """When the frame was taken."""
     visible: _builtins.bool
-    """False while a hand or the arm covers any of it; `detections` may then be incomplete."""
+    """False while it is withheld; `detections` may then be incomplete."""
     zone: Global___Zone.ValueType
     """Whether a hand is there."""
+    unseen: _observations_pb2.Unseen.ValueType
+    """Why it is not visible."""
     @_builtins.property
     def detections(self) -> _containers.RepeatedCompositeFieldContainer[Global___Detection]:
         """What lies in it, best first."""
@@ -108,10 +134,11 @@ class PlaceScene(_message.Message):
         visible: _builtins.bool = ...,
         zone: Global___Zone.ValueType = ...,
         detections: _abc.Iterable[Global___Detection] | None = ...,
+        unseen: _observations_pb2.Unseen.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["detections", b"detections", "frame_time_s", b"frame_time_s", "visible", b"visible", "zone", b"zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detections", b"detections", "frame_time_s", b"frame_time_s", "unseen", b"unseen", "visible", b"visible", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -210,16 +237,20 @@ class GetPictureRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CAMERA_FIELD_NUMBER: _builtins.int
+    PLAIN_FIELD_NUMBER: _builtins.int
     camera: _builtins.str
     """The camera's name in the cell file; empty for the first."""
+    plain: _builtins.bool
+    """Draws nothing on the frame, as for a photo to teach from."""
     def __init__(
         self,
         *,
         camera: _builtins.str = ...,
+        plain: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["camera", b"camera"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["camera", b"camera", "plain", b"plain"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -250,3 +281,81 @@ class GetPictureResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetPictureResponse: _TypeAlias = GetPictureResponse  # noqa: Y015
+
+@_typing.final
+class CheckCameraRequest(_message.Message):
+    """Asks whether a camera's calibration still holds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMERA_FIELD_NUMBER: _builtins.int
+    ANEW_FIELD_NUMBER: _builtins.int
+    camera: _builtins.str
+    """The camera's name in the cell file; empty for the first."""
+    anew: _builtins.bool
+    """A person's word that the calibration holds and that only taught parts lie on the bench: it is learned anew."""
+    def __init__(
+        self,
+        *,
+        camera: _builtins.str = ...,
+        anew: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["anew", b"anew", "camera", b"camera"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckCameraRequest: _TypeAlias = CheckCameraRequest  # noqa: Y015
+
+@_typing.final
+class CheckCameraResponse(_message.Message):
+    """The camera is trusted."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SHIFT_PX_FIELD_NUMBER: _builtins.int
+    shift_px: _builtins.float
+    """How far its picture lies from where it was; 0 if it is learned anew."""
+    def __init__(
+        self,
+        *,
+        shift_px: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["shift_px", b"shift_px"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckCameraResponse: _TypeAlias = CheckCameraResponse  # noqa: Y015
+
+@_typing.final
+class Picture(_message.Message):
+    """A small copy of a frame. Published on the live subject `video`, up to four times a second for each camera."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMERA_FIELD_NUMBER: _builtins.int
+    TIME_S_FIELD_NUMBER: _builtins.int
+    JPEG_FIELD_NUMBER: _builtins.int
+    camera: _builtins.str
+    """The camera's name in the cell file."""
+    time_s: _builtins.float
+    """When the frame was taken."""
+    jpeg: _builtins.bytes
+    """At most 640 pixels wide."""
+    def __init__(
+        self,
+        *,
+        camera: _builtins.str = ...,
+        time_s: _builtins.float = ...,
+        jpeg: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["camera", b"camera", "jpeg", b"jpeg", "time_s", b"time_s"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Picture: _TypeAlias = Picture  # noqa: Y015

@@ -45,6 +45,11 @@ class PerceptionServiceStub:
                 request_serializer=kitter_dot_v1_dot_perception__pb2.GetPictureRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_perception__pb2.GetPictureResponse.FromString,
                 _registered_method=True)
+        self.CheckCamera = channel.unary_unary(
+                '/kitter.v1.PerceptionService/CheckCamera',
+                request_serializer=kitter_dot_v1_dot_perception__pb2.CheckCameraRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_perception__pb2.CheckCameraResponse.FromString,
+                _registered_method=True)
 
 
 class PerceptionServiceServicer:
@@ -65,6 +70,13 @@ class PerceptionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CheckCamera(self, request, context):
+        """Ends the withholding of a camera that moved, if it is back where it was. FAILED_PRECONDITION says why it is not.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_PerceptionServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -77,6 +89,11 @@ def add_PerceptionServiceServicer_to_server(servicer, server):
                     servicer.GetPicture,
                     request_deserializer=kitter_dot_v1_dot_perception__pb2.GetPictureRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_perception__pb2.GetPictureResponse.SerializeToString,
+            ),
+            'CheckCamera': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckCamera,
+                    request_deserializer=kitter_dot_v1_dot_perception__pb2.CheckCameraRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_perception__pb2.CheckCameraResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -134,6 +151,33 @@ class PerceptionService:
             '/kitter.v1.PerceptionService/GetPicture',
             kitter_dot_v1_dot_perception__pb2.GetPictureRequest.SerializeToString,
             kitter_dot_v1_dot_perception__pb2.GetPictureResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckCamera(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.PerceptionService/CheckCamera',
+            kitter_dot_v1_dot_perception__pb2.CheckCameraRequest.SerializeToString,
+            kitter_dot_v1_dot_perception__pb2.CheckCameraResponse.FromString,
             options,
             channel_credentials,
             insecure,

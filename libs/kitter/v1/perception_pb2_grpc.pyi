@@ -37,6 +37,8 @@ class PerceptionServiceStub:
     """The newest scene, which is also published live. UNAVAILABLE before the first frame."""
     GetPicture: _grpc.UnaryUnaryMultiCallable[_perception_pb2.GetPictureRequest, _perception_pb2.GetPictureResponse]
     """The newest frame of a camera with its detections drawn. UNAVAILABLE before the first frame."""
+    CheckCamera: _grpc.UnaryUnaryMultiCallable[_perception_pb2.CheckCameraRequest, _perception_pb2.CheckCameraResponse]
+    """Ends the withholding of a camera that moved, if it is back where it was. FAILED_PRECONDITION says why it is not."""
 
 @_typing.type_check_only
 class PerceptionServiceAsyncStub(PerceptionServiceStub):
@@ -47,6 +49,8 @@ class PerceptionServiceAsyncStub(PerceptionServiceStub):
     """The newest scene, which is also published live. UNAVAILABLE before the first frame."""
     GetPicture: _aio.UnaryUnaryMultiCallable[_perception_pb2.GetPictureRequest, _perception_pb2.GetPictureResponse]  # type: ignore[assignment]
     """The newest frame of a camera with its detections drawn. UNAVAILABLE before the first frame."""
+    CheckCamera: _aio.UnaryUnaryMultiCallable[_perception_pb2.CheckCameraRequest, _perception_pb2.CheckCameraResponse]  # type: ignore[assignment]
+    """Ends the withholding of a camera that moved, if it is back where it was. FAILED_PRECONDITION says why it is not."""
 
 class PerceptionServiceServicer(metaclass=_abc_1.ABCMeta):
     """Turns frames into counts and poses of parts by place. Knows no recipe."""
@@ -66,5 +70,13 @@ class PerceptionServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_perception_pb2.GetPictureResponse, _abc.Awaitable[_perception_pb2.GetPictureResponse]]:
         """The newest frame of a camera with its detections drawn. UNAVAILABLE before the first frame."""
+
+    @_abc_1.abstractmethod
+    def CheckCamera(
+        self,
+        request: _perception_pb2.CheckCameraRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_perception_pb2.CheckCameraResponse, _abc.Awaitable[_perception_pb2.CheckCameraResponse]]:
+        """Ends the withholding of a camera that moved, if it is back where it was. FAILED_PRECONDITION says why it is not."""
 
 def add_PerceptionServiceServicer_to_server(servicer: PerceptionServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

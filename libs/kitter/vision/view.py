@@ -85,7 +85,15 @@ class View:
             x_m, y_m, yaw_rad = self.pinhole.pose_of(found.x_px, found.y_px, found.angle_rad, z_m)
             if place.contains(x_m, y_m):
                 yaw_rad = yaw_rad if found.look.symmetry else 0.0
-                yield Detection(part=found.look.part, x_m=x_m, y_m=y_m, yaw_rad=yaw_rad, score=found.score)
+                yield Detection(
+                    part=found.look.part,
+                    x_m=x_m,
+                    y_m=y_m,
+                    yaw_rad=yaw_rad,
+                    score=found.score,
+                    sure=True,
+                    grasp_yaw_rad=yaw_rad,
+                )
 
     def _region(self, place: Place) -> _Region:
         values_per_m = float(self.pinhole.pixels_per_m(place.centre_m)) / MASK_STEP_PX

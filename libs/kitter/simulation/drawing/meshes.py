@@ -37,6 +37,13 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
     return Mesh(np.vstack([mesh.corners for mesh in meshes]), np.vstack([mesh.normals for mesh in meshes]))
 
 
+def faceted(triangles: Array) -> Mesh:
+    """From the shape (n, 3, 3), each anticlockwise as seen from outside."""
+    facing = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    has_area = facing.any(axis=1)
+    return Mesh(triangles[has_area].reshape(-1, 3), np.repeat(_unit(facing[has_area]), 3, axis=0))
+
+
 def circle(radius: float | Array, points: int = 24, turn_rad: float = 0.0) -> Array:
     angles = np.linspace(0, 2 * np.pi, points, endpoint=False) + turn_rad
     return np.column_stack([radius * np.cos(angles), radius * np.sin(angles)])

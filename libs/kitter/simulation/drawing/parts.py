@@ -1,4 +1,6 @@
-"""The looks of the gearbox family's parts, drawn in millimetres."""
+"""The looks of parts and cups. The gearbox family's are drawn here, in millimetres."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -14,7 +16,8 @@ from kitter.simulation.drawing.meshes import (
     skin,
     slab,
 )
-from kitter.simulation.items import Shape
+from kitter.simulation.drawing.own_parts import own_colour, own_look
+from kitter.simulation.items import FASTENERS, Shape
 
 STEEL = (0.72, 0.74, 0.78)
 BRIGHT = (0.88, 0.89, 0.91)
@@ -23,11 +26,25 @@ BRASS = (0.85, 0.66, 0.26)
 BRONZE = (0.76, 0.47, 0.28)
 PAINT = (0.16, 0.47, 0.55)
 _CUP_COLOURS = {"stud": (0.84, 0.22, 0.20), "washer": (0.22, 0.45, 0.85), "nut": (0.30, 0.68, 0.36)}
+_CUP = lathe((27, 0), (28, 30), (24, 30), (23.5, 16), (0, 16))
 _BOLT_HOLES = [(x, y) for x in (-35, -12, 12, 35) for y in (-22, 22)]
 
 
-def look_of(shape: Shape) -> Look:
-    """In metres, in the item's frame."""
+def looks_of(shapes: Iterable[Shape]) -> dict[Shape, Look]:
+    """In metres, in each item's frame: these shapes, and the cups that they may come in."""
+    shapes = list(shapes)
+    own = sorted({shape._replace(cup=False) for shape in shapes if shape.own})
+    looks = {shape: _example(shape) for shape in shapes if not shape.own}
+    looks |= {Shape(part, cup=True): _example(Shape(part, cup=True)) for part in FASTENERS if Shape(part) in looks}
+    for rank, shape in enumerate(own):
+        looks[shape] = own_look(shape.form, own_colour(rank))
+        side_m = shape.size_m[1] / 2 + 0.001
+        heap = [(colour, mesh.at(0, y_m, 0.016)) for y_m in (-side_m, side_m) for colour, mesh in looks[shape]]
+        looks[shape._replace(cup=True)] = [(BRIGHT, _CUP.scaled(0.001)), *heap]
+    return looks
+
+
+def _example(shape: Shape) -> Look:
     look = _cup(shape.part) if shape.cup else _part(shape.part)
     return [(colour, mesh.scaled(0.001)) for colour, mesh in look]
 
@@ -115,6 +132,6 @@ def _bolt_holes(top: float) -> Look:
 
 def _cup(part: str) -> Look:
     """The top layer of its contents shows, however many it holds."""
-    look = [(_CUP_COLOURS[part], lathe((27, 0), (28, 30), (24, 30), (23.5, 16), (0, 16)))]
+    look = [(_CUP_COLOURS[part], _CUP)]
     heap = {"stud": [(0, -11), (0, 0), (0, 11)], "washer": circle(12.5, 3).tolist(), "nut": circle(13.5, 4).tolist()}
     return look + [(colour, mesh.at(x, y, 16)) for x, y in heap[part] for colour, mesh in _part(part)]

@@ -18,9 +18,9 @@ from kitter.robot.shape import FINGER_SIZE_M
 from kitter.simulation.drawing.arm import finger_look, link_looks
 from kitter.simulation.drawing.bench import bench_look
 from kitter.simulation.drawing.meshes import Colour, Look, Mesh, joined
-from kitter.simulation.drawing.parts import look_of
+from kitter.simulation.drawing.parts import looks_of
 from kitter.simulation.drawing.person import GLOVE, JACKET, person_looks, placed_person
-from kitter.simulation.items import FASTENERS, Array, Shape, level_pose
+from kitter.simulation.items import Array, Shape, level_pose
 from kitter.simulation.snapshot import OUTFITS, Snapshot
 
 Image = NDArray[np.uint8]
@@ -46,13 +46,15 @@ class _Piece(NamedTuple):
 class Studio:
     """One camera's view of a cell. Its context belongs to the thread that made it."""
 
-    def __init__(self, cell: Cell, camera: Camera, *, shadows: bool = False) -> None:
+    def __init__(
+        self, cell: Cell, camera: Camera, items: Mapping[Shape, Look] | None = None, *, shadows: bool = False
+    ) -> None:
+        """`items` has the look of all that may lie on the bench; by default, of the example's parts."""
         self._arm = cell.robot.kinematics
-        shapes = [*map(Shape, all_parts()), *(Shape(part, cup=True) for part in FASTENERS)]
         looks: dict[Hashable, Look] = {"bench": bench_look(cell), "finger": finger_look()}
         looks.update(person_looks().items())
         looks.update(enumerate(link_looks(self._arm)))
-        looks.update((shape, look_of(shape)) for shape in shapes)
+        looks.update((items or looks_of(map(Shape, all_parts()))).items())
         spec = _stage(camera, shadows)
         colours = {name: _add_meshes(spec, look) for name, look in looks.items()}
         self._model = spec.compile()
