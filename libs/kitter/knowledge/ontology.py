@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, Field
 
@@ -40,6 +40,9 @@ class Relation(Document):
     model_config = Document.model_config | {"serialize_by_alias": True}
 
 
+Entry = TypeVar("Entry", EntityType, Relation)
+
+
 class OntologyFile(Document):
     format: Annotated[int, Field(ge=1, le=1)] = 1
     closed: bool = False
@@ -52,19 +55,21 @@ class Ontology:
     """kitter's own ontology with a plant's additions. These can widen a rule but never narrow it."""
 
     def __init__(self, extension: OntologyFile) -> None:
-        base = _base()
+        base = _read("ontology.yaml")
         if repeated := sorted(extension.types.keys() & base.types.keys()):
             raise BadInput(f"types.{repeated[0]}: kitter defines this type; give yours another name, with 'is_a'")
+        optional = _read("manipulation.yaml")
         self.closed = extension.closed
-        self.types = base.types | extension.types
-        self.relations = base.relations | {
+        self.types = base.types | _not_taken(optional.types, extension.types) | extension.types
+        self.relations = base.relations | _not_taken(optional.relations, extension.relations)
+        self.relations |= {
             name: _widened(base.relations[name], added) if name in base.relations else added
             for name, added in extension.relations.items()
         }
         self._type_names = _names("types", self.types)
         self._relation_names = _names("relations", self.relations)
         self._lineages = {name: tuple(self._ancestors(name)) for name in self.types}
-        for name, relation in self.relations.items():
+        for name, relation in extension.relations.items():
             for kind in (*relation.heads, *relation.tails):
                 self._require_type(kind, f"relations.{name}")
 
@@ -111,8 +116,13 @@ def read_extension(path: Path) -> OntologyFile:
 
 
 @cache
-def _base() -> OntologyFile:
-    return YamlFile(Path(__file__).with_name("ontology.yaml")).as_model(OntologyFile)
+def _read(name: str) -> OntologyFile:
+    return YamlFile(Path(__file__).with_name(name)).as_model(OntologyFile)
+
+
+def _not_taken(entries: Mapping[str, Entry], plants: Mapping[str, Entry]) -> dict[str, Entry]:
+    taken = {each for name, entry in plants.items() for each in (name, *entry.also)}
+    return {name: entry for name, entry in entries.items() if name not in taken}
 
 
 def _widened(relation: Relation, added: Relation) -> Relation:

@@ -118,7 +118,7 @@ class Experience(_message.Message):
     cell: _builtins.str
     """The cell's id."""
     approved_by: _builtins.str
-    """Who approved it last; empty if nobody has."""
+    """Who approved it; empty if nobody has, or if two failures in a row have ended the approval."""
     successes: _builtins.int
     """How often it reached its final state."""
     failures: _builtins.int
