@@ -18,7 +18,11 @@ FAILURES_TO_WITHDRAW = 2
 """So many in a row end an approval. One makes the next run slow."""
 MOST_LISTED = 100_000
 
-OWN_FAULTS = {moves.FAULT_GRASP_MISSED, moves.FAULT_PART_DROPPED, moves.FAULT_NO_PATH, moves.FAULT_OFF_PATH}
+SUCCESSES = (moves.OUTCOME_DELIVERED, moves.OUTCOME_DONE)
+OWN_FAULTS = {
+    *(moves.FAULT_GRASP_MISSED, moves.FAULT_PART_DROPPED),
+    *(moves.FAULT_FORCE_LIMIT, moves.FAULT_NO_CONTACT, moves.FAULT_STATE_NOT_MET),
+}
 """What a task's actions can be blamed for, unlike a stop, a hand or an empty bin."""
 
 
@@ -67,8 +71,8 @@ def keep_instance(store: Store, cell: str, event: Event) -> None:
     instance.task.id = task_id(instance.task)
     instance.started.FromDatetime(event.wall_time.ToDatetime() - timedelta(seconds=instance.duration_s))
     experience = _experience(store, cell, instance.task)
-    if instance.outcome == moves.OUTCOME_DELIVERED or instance.fault in OWN_FAULTS:
-        _count(experience, has_succeeded=instance.outcome == moves.OUTCOME_DELIVERED)
+    if instance.outcome in SUCCESSES or instance.fault in OWN_FAULTS:
+        _count(experience, has_succeeded=instance.outcome in SUCCESSES)
     batch = changes(store, instance_facts(instance))
     body = instance.SerializeToString()
     batch.records.append(Record(kind=INSTANCE, key=key, group=instance.task.id, body=body))
