@@ -1,0 +1,1 @@
+"""Made-up tasks, for the tests and the experiments."""
