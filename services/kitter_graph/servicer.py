@@ -61,9 +61,12 @@ class Servicer:
     async def GetBriefing(self, request: pb.GetBriefingRequest, _: object) -> pb.GetBriefingResponse:
         if request.cell != self._runtime.settings.cell_id:
             raise Refused(f"this store does not follow the log of the cell {request.cell!r}")
-        async with self._advanced:
-            await self._advanced.wait_for(lambda: self._position >= request.after_position)
+        await self._caught_up(request.after_position)
         return await self._in_turn(self._graph.GetBriefing, request)
+
+    async def EraseHabits(self, request: pb.EraseHabitsRequest, _: object) -> pb.EraseHabitsResponse:
+        await self._caught_up(request.after_position)
+        return await self._in_turn(self._graph.EraseHabits, request)
 
     async def Restore(self, request: pb.RestoreRequest, _: object) -> pb.RestoreResponse:
         request = self._uploads.whole(request)
@@ -75,6 +78,10 @@ class Servicer:
     async def Upload(self, request: pb.UploadRequest, _: object) -> pb.UploadResponse:
         self._uploads.add(request)
         return pb.UploadResponse()
+
+    async def _caught_up(self, position: int) -> None:
+        async with self._advanced:
+            await self._advanced.wait_for(lambda: self._position >= position)
 
     async def _keep(self, cell: str, event: Event) -> None:
         """Waits for a store that is away: the unit is safe in the log, and the cell need not stop."""

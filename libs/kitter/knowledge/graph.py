@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from kitter.errors import BadInput
 from kitter.example import gearbox
-from kitter.knowledge import backup, releases, review, units
+from kitter.knowledge import backup, briefings, orders, releases, review, units
 from kitter.knowledge.additions import changes
 from kitter.knowledge.admission import MOST_SHOWN, admit, describe, faults, respell, unknown_terms
 from kitter.knowledge.completion import completed
@@ -19,6 +19,7 @@ from kitter.knowledge.ontology import Ontology, OntologyFile, term
 from kitter.knowledge.store import Batch, Pattern, Store
 from kitter.recipes.wire import from_message
 from kitter.v1 import graph_pb2 as pb
+from kitter.v1 import orders_pb2
 
 PAGE_BYTES = 1_000_000
 _ONTOLOGY = "ontology"
@@ -52,14 +53,32 @@ class Graph:
         return pb.CompleteRecipeResponse(before=before, after=releases.released(self._store, request.product))
 
     def GetBriefing(self, request: pb.GetBriefingRequest) -> pb.GetBriefingResponse:
-        return units.briefing(self._store, request.product, request.serial, request.order)
+        return briefings.briefing(self._store, request)
 
     def GetUnit(self, request: pb.GetUnitRequest) -> pb.GetUnitResponse:
-        return pb.GetUnitResponse(unit=units.as_built(self._store, request.serial))
+        unit, *reworks = units.as_built(self._store, request.serial)
+        return pb.GetUnitResponse(unit=unit, reworks=reworks)
 
     def ListUnits(self, request: pb.ListUnitsRequest) -> Iterable[pb.ListUnitsResponse]:
         found = units.units_holding(self._store, request.part, request.lot)
         return [pb.ListUnitsResponse(units=page) for page in _pages(found)]
+
+    def AddOrders(self, request: orders_pb2.AddOrdersRequest) -> orders_pb2.AddOrdersResponse:
+        return orders_pb2.AddOrdersResponse(added=orders.add(self._store, request.orders))
+
+    def ListOrders(self, request: orders_pb2.ListOrdersRequest) -> Iterable[orders_pb2.ListOrdersResponse]:
+        found = orders.queue(self._store, closed=request.closed)
+        return [orders_pb2.ListOrdersResponse(orders=page) for page in _pages(found)]
+
+    def CancelOrder(self, request: orders_pb2.CancelOrderRequest) -> orders_pb2.CancelOrderResponse:
+        orders.cancel(self._store, request.id)
+        return orders_pb2.CancelOrderResponse()
+
+    def EraseHabits(self, request: pb.EraseHabitsRequest) -> pb.EraseHabitsResponse:
+        return pb.EraseHabitsResponse(units=briefings.erase_habits(self._store, request.operator))
+
+    def GetLogPosition(self, request: pb.GetLogPositionRequest) -> pb.GetLogPositionResponse:
+        return pb.GetLogPositionResponse(position=self._store.log_positions().get(request.cell, 0))
 
     def AddFacts(self, request: pb.AddFactsRequest) -> pb.AddFactsResponse:
         facts, replaced, ontology = list(request.facts), set(request.replaced_sources), self._ontology()

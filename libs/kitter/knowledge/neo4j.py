@@ -12,7 +12,7 @@ from kitter.errors import BadInput, Unavailable
 from kitter.knowledge.facts import ACCEPTED, status_word
 from kitter.knowledge.neo4j_layout import TYPES, by_entity, fact_from, relationship_type
 from kitter.knowledge.neo4j_writer import Writer
-from kitter.knowledge.store import Batch, Pattern
+from kitter.knowledge.store import ALL, Batch, Pattern
 from kitter.v1.graph_pb2 import Fact, Record
 
 PATIENCE_S = 4
@@ -35,8 +35,9 @@ class Neo4jStore:
     def record(self, kind: str, key: str) -> Record | None:
         return next(iter(self._records("MATCH (record:_Record {kind: $kind, key: $key})", kind=kind, key=key)), None)
 
-    def newest_records(self, kind: str, group: str, count: int) -> list[Record]:
-        query = "MATCH (record:_Record {kind: $kind, group: $group}) WHERE record.number IS NOT NULL"
+    def newest_records(self, kind: str, group: str | None, count: int = ALL) -> list[Record]:
+        keys = "kind: $kind" if group is None else "kind: $kind, group: $group"
+        query = f"MATCH (record:_Record {{{keys}}}) WHERE record.number IS NOT NULL"
         return self._records(query, "DESC LIMIT $count", kind=kind, group=group, count=count)
 
     def records(self, holding: Collection[str] | None = None) -> list[Record]:

@@ -20,6 +20,7 @@ SCHEMA = (
     "CREATE CONSTRAINT kitter_log IF NOT EXISTS FOR (n:_Log) REQUIRE n.cell IS UNIQUE",
     "CREATE CONSTRAINT kitter_store IF NOT EXISTS FOR (n:_Store) REQUIRE n.name IS UNIQUE",
     "CREATE INDEX kitter_group IF NOT EXISTS FOR (n:_Record) ON (n.kind, n.group, n.number)",
+    "CREATE INDEX kitter_kind IF NOT EXISTS FOR (n:_Record) ON (n.kind, n.number)",
 )
 TYPES = """
 UNWIND $names AS name MATCH (entity:Entity {name: name})-[fact {status: 'accepted'}]-()

@@ -10,7 +10,7 @@ from typing import Any
 
 from kitter.errors import BadInput, Unavailable
 from kitter.knowledge.facts import ACCEPTED, SAME_AS, key_of
-from kitter.knowledge.store import FORMAT, Batch, Pattern
+from kitter.knowledge.store import ALL, FORMAT, Batch, Pattern
 from kitter.v1.graph_pb2 import Fact, Record
 
 _SCHEMA = f"""
@@ -70,7 +70,9 @@ class SqliteStore:
     def record(self, kind: str, key: str) -> Record | None:
         return next(iter(self._records("WHERE kind = ? AND key = ?", kind, key)), None)
 
-    def newest_records(self, kind: str, group: str, count: int) -> list[Record]:
+    def newest_records(self, kind: str, group: str | None, count: int = ALL) -> list[Record]:
+        if group is None:  # The plus makes the planner walk back from the newest, and not sort all of the kind.
+            return self._records("WHERE +kind = ? ORDER BY number DESC LIMIT ?", kind, count)
         return self._records("WHERE kind = ? AND grouping = ? ORDER BY number DESC LIMIT ?", kind, group, count)
 
     def records(self, holding: Collection[str] | None = None) -> list[Record]:

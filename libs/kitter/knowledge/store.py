@@ -8,6 +8,9 @@ from kitter.knowledge.facts import Key
 from kitter.v1.graph_pb2 import FACT_STATUS_UNSPECIFIED, Fact, FactStatus, Record
 
 FORMAT = 1
+ALL = 2**31
+UNIT, REWORK = "unit", "rework"
+"""The kinds of record that say what was built."""
 
 
 @dataclass
@@ -39,8 +42,8 @@ class Store(Protocol):
 
     def record(self, kind: str, key: str) -> Record | None: ...
 
-    def newest_records(self, kind: str, group: str, count: int) -> Sequence[Record]:
-        """Newest first."""
+    def newest_records(self, kind: str, group: str | None, count: int = ALL) -> Sequence[Record]:
+        """Newest first, of one group or of any."""
 
     def records(self, holding: Collection[str] | None = None) -> Sequence[Record]:
         """All records, or those that hold any of these entities. Oldest first."""

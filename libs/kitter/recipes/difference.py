@@ -10,7 +10,7 @@ Subject = Literal["recipe", "part", "step"]
 _Fields = Mapping[str, Any]
 
 _WORDS = {"after": "predecessor", "parts": "part", "size_mm": "size [mm]", "mass_g": "mass [g]"}
-_LISTS = {"after", "tools", "materials", "standards", "precautions", "variants"}
+_LISTS = {"after", "tools", "materials", "standards", "precautions", "variants", "hides"}
 _PROVENANCE = {"sources", "sentences"}
 
 

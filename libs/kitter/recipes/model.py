@@ -1,7 +1,7 @@
 """A recipe as people write it."""
 
 from collections import Counter
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -34,7 +34,7 @@ def _lower(choice: object) -> object:
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_printable)]
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
 Count = Annotated[int, Field(gt=0, le=1_000_000)]
-Evidence = Literal["fixture", "tray", "touch"]
+Evidence = Literal["fixture", "tray", "touch", "value"]
 
 
 class Part(Document):
@@ -52,6 +52,8 @@ class Part(Document):
     amount: Name | None = None
     """How much one of it is, for what is measured and not counted: `0.4 m`."""
     shape: Name | None = None
+    mesh: Text | None = None
+    """An STL file of it, for the simulator: a path from the recipe's file."""
     grip: Name | None = None
     variants: tuple[Name, ...] = ()
     """The builds of its bill that need it. Empty: all."""
@@ -80,10 +82,29 @@ class Sentence(Document):
     doubts: tuple[Doubt, ...] = ()
 
 
+class Limit(Document):
+    """What a tool or a gauge must report."""
+
+    min: float | None = None
+    max: float | None = None
+    unit: Name | None = None
+    count: Annotated[int, Field(gt=0, le=1_000)] = 1
+    """How many values must pass."""
+
+    @model_validator(mode="after")
+    def _bounds_a_range(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("a limit needs a 'min', a 'max' or both")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError(f"no value is at least {self.min:g} and at most {self.max:g}")
+        return self
+
+
 class Step(Document):
     id: Name
     text: Text
     after: tuple[Name, ...] = ()
+    optional: bool = False
     parts: dict[Name, Count] | None = None
     """None: unknown, to be predicted. Empty: it uses none."""
     works_on: tuple[Name, ...] = Field(default=(), exclude=True)
@@ -92,7 +113,11 @@ class Step(Document):
     materials: tuple[Name, ...] = ()
     operation: Name | None = None
     evidence: Annotated[Evidence | None, BeforeValidator(_lower)] = None
-    """None: the tray if the robot brings any of its parts, else a touch."""
+    """None: its values if it has limits, else the tray if the robot brings any of its parts, else a touch."""
+    limits: dict[Name, Limit] = Field(default_factory=dict)
+    """By the quantity that is measured."""
+    hides: tuple[Name, ...] = ()
+    """The parts that the camera cannot see once it is complete: earlier steps' that it covers, or its own."""
     standards: tuple[Text, ...] = ()
     precautions: tuple[Text, ...] = ()
     seconds: NonNegativeFloat | None = None

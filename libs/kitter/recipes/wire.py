@@ -14,6 +14,7 @@ _EVIDENCE = {
     "fixture": pb.EVIDENCE_FIXTURE,
     "tray": pb.EVIDENCE_TRAY,
     "touch": pb.EVIDENCE_TOUCH,
+    "value": pb.EVIDENCE_VALUE,
 }
 _SUPPLY_NAMES = {value: name for name, value in _SUPPLY.items()}
 _EVIDENCE_NAMES = {value: name for name, value in _EVIDENCE.items()}
@@ -38,7 +39,8 @@ def to_message(recipe: Recipe) -> pb.Recipe:
             parts_unknown=step.parts is None,
             evidence=_EVIDENCE[step.evidence],
             works_on=step.works_on,
-            **step.model_dump(exclude={"parts", "evidence"}),
+            limits=[pb.Limit(quantity=quantity, **limit.model_dump()) for quantity, limit in step.limits.items()],
+            **step.model_dump(exclude={"parts", "evidence", "limits"}),
         )
         for step in recipe.steps
     ]
@@ -60,6 +62,7 @@ def from_message(message: pb.Recipe) -> Recipe:
             "number": part.number or None,
             "amount": part.amount or None,
             "shape": part.shape or None,
+            "mesh": part.mesh or None,
             "grip": part.grip or None,
             "variants": tuple(part.variants),
             "sources": tuple(part.sources),
@@ -71,10 +74,13 @@ def from_message(message: pb.Recipe) -> Recipe:
             "id": step.id,
             "text": step.text,
             "after": tuple(step.after),
+            "optional": step.optional,
             "parts": None if step.parts_unknown else counts_of(step.parts),
             "tools": tuple(step.tools),
             "operation": step.operation or None,
             "evidence": _EVIDENCE_NAMES.get(step.evidence, "unknown"),
+            "limits": {limit.quantity: _limit(limit) for limit in step.limits},
+            "hides": tuple(step.hides),
             "precautions": tuple(step.precautions),
             "works_on": tuple(step.works_on),
             "materials": tuple(step.materials),
@@ -93,6 +99,10 @@ def from_message(message: pb.Recipe) -> Recipe:
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         raise BadInput(f"not a valid recipe: {'; '.join(faults)}") from error
+
+
+def _limit(limit: pb.Limit) -> dict[str, object]:
+    return {field.name: value for field, value in limit.ListFields() if field.name != "quantity"}
 
 
 def _sentence(sentence: pb.Sentence) -> dict[str, object]:

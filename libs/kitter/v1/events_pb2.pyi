@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from kitter.v1 import experience_pb2 as _experience_pb2
 from kitter.v1 import fact_pb2 as _fact_pb2
 from kitter.v1 import moves_pb2 as _moves_pb2
 from kitter.v1 import observations_pb2 as _observations_pb2
@@ -24,6 +25,42 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _MistakeKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _MistakeKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MistakeKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    MISTAKE_KIND_UNSPECIFIED: _MistakeKind.ValueType  # 0
+    """Not valid."""
+    MISTAKE_KIND_OUT_OF_ORDER: _MistakeKind.ValueType  # 1
+    """`step` was done before `rule_step`, which it must follow."""
+    MISTAKE_KIND_WRONG_PART: _MistakeKind.ValueType  # 2
+    """The fixture shows `parts`, which no open step uses."""
+    MISTAKE_KIND_SKIPPED_STEP: _MistakeKind.ValueType  # 3
+    """`rule_step` is not optional and was left out: by the operator's word, or on the way to `step`."""
+    MISTAKE_KIND_NEEDLESS_REMOVAL: _MistakeKind.ValueType  # 4
+    """`parts` of the complete `step` have left the fixture, and nobody has undone it."""
+    MISTAKE_KIND_OUT_OF_LIMITS: _MistakeKind.ValueType  # 5
+    """`step` had a value outside its limits, or was declared complete without its values."""
+
+class MistakeKind(_MistakeKind, metaclass=_MistakeKindEnumTypeWrapper):
+    """Which rule of the recipe was broken."""
+
+MISTAKE_KIND_UNSPECIFIED: MistakeKind.ValueType  # 0
+"""Not valid."""
+MISTAKE_KIND_OUT_OF_ORDER: MistakeKind.ValueType  # 1
+"""`step` was done before `rule_step`, which it must follow."""
+MISTAKE_KIND_WRONG_PART: MistakeKind.ValueType  # 2
+"""The fixture shows `parts`, which no open step uses."""
+MISTAKE_KIND_SKIPPED_STEP: MistakeKind.ValueType  # 3
+"""`rule_step` is not optional and was left out: by the operator's word, or on the way to `step`."""
+MISTAKE_KIND_NEEDLESS_REMOVAL: MistakeKind.ValueType  # 4
+"""`parts` of the complete `step` have left the fixture, and nobody has undone it."""
+MISTAKE_KIND_OUT_OF_LIMITS: MistakeKind.ValueType  # 5
+"""`step` had a value outside its limits, or was declared complete without its values."""
+Global___MistakeKind: _TypeAlias = MistakeKind  # noqa: Y015
 
 class _Origin:
     ValueType = _typing.NewType("ValueType", _builtins.int)
@@ -70,7 +107,9 @@ class _PurposeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Purpose.Value
     PURPOSE_AHEAD: _Purpose.ValueType  # 2
     """For a step that is likely to come."""
     PURPOSE_RETURN: _Purpose.ValueType  # 3
-    """From the tray back to its bin, to free a slot."""
+    """From the tray back to its bin: it is no longer needed, or its slot is."""
+    PURPOSE_NEXT_UNIT: _Purpose.ValueType  # 4
+    """For the beginning of the next unit."""
 
 class Purpose(_Purpose, metaclass=_PurposeEnumTypeWrapper):
     """Why something is carried."""
@@ -82,7 +121,9 @@ PURPOSE_NEEDED: Purpose.ValueType  # 1
 PURPOSE_AHEAD: Purpose.ValueType  # 2
 """For a step that is likely to come."""
 PURPOSE_RETURN: Purpose.ValueType  # 3
-"""From the tray back to its bin, to free a slot."""
+"""From the tray back to its bin: it is no longer needed, or its slot is."""
+PURPOSE_NEXT_UNIT: Purpose.ValueType  # 4
+"""For the beginning of the next unit."""
 Global___Purpose: _TypeAlias = Purpose  # noqa: Y015
 
 class _WithholdCause:
@@ -103,6 +144,10 @@ class _WithholdCauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Withhol
     """The part's bin is seen empty."""
     WITHHOLD_CAUSE_DELIVERY_FAILING: _WithholdCause.ValueType  # 5
     """Deliveries of the part keep failing."""
+    WITHHOLD_CAUSE_UNAPPROVED: _WithholdCause.ValueType  # 6
+    """The part's actions were transferred from another part's, and need a person's approval."""
+    WITHHOLD_CAUSE_HALF_BUILT: _WithholdCause.ValueType  # 7
+    """The unit is half built, and its progress needs a touch."""
 
 class WithholdCause(_WithholdCause, metaclass=_WithholdCauseEnumTypeWrapper):
     """Why state does not ask for a part."""
@@ -119,6 +164,10 @@ WITHHOLD_CAUSE_BIN_EMPTY: WithholdCause.ValueType  # 4
 """The part's bin is seen empty."""
 WITHHOLD_CAUSE_DELIVERY_FAILING: WithholdCause.ValueType  # 5
 """Deliveries of the part keep failing."""
+WITHHOLD_CAUSE_UNAPPROVED: WithholdCause.ValueType  # 6
+"""The part's actions were transferred from another part's, and need a person's approval."""
+WITHHOLD_CAUSE_HALF_BUILT: WithholdCause.ValueType  # 7
+"""The unit is half built, and its progress needs a touch."""
 Global___WithholdCause: _TypeAlias = WithholdCause  # noqa: Y015
 
 @_typing.final
@@ -133,6 +182,7 @@ class Event(_message.Message):
     TIME_S_FIELD_NUMBER: _builtins.int
     WALL_TIME_FIELD_NUMBER: _builtins.int
     POSITION_FIELD_NUMBER: _builtins.int
+    TRACE_FIELD_NUMBER: _builtins.int
     OBSERVED_FIELD_NUMBER: _builtins.int
     UNIT_STARTED_FIELD_NUMBER: _builtins.int
     OPERATOR_ACTED_FIELD_NUMBER: _builtins.int
@@ -147,6 +197,10 @@ class Event(_message.Message):
     ROBOT_RESUMED_FIELD_NUMBER: _builtins.int
     ALARM_RAISED_FIELD_NUMBER: _builtins.int
     REFILLED_FIELD_NUMBER: _builtins.int
+    TASK_APPROVED_FIELD_NUMBER: _builtins.int
+    MEASURED_FIELD_NUMBER: _builtins.int
+    MISTAKE_FOUND_FIELD_NUMBER: _builtins.int
+    PROBLEM_REPORTED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique in the cell, and the same when a publish is tried again. State derives its ids from the log position."""
     cell: _builtins.str
@@ -157,6 +211,8 @@ class Event(_message.Message):
     """When it was published, on the cell's clock, which is monotonic and runs faster in a headless simulation."""
     position: _builtins.int
     """Its place in the log, from 1. Set by the log's reader, and kept in recordings."""
+    trace: _builtins.str
+    """Follows one request through every service: set by the log, from the call or the event that caused this one."""
     @_builtins.property
     def wall_time(self) -> _timestamp_pb2.Timestamp:
         """When it was published, for display only."""
@@ -217,6 +273,22 @@ class Event(_message.Message):
     def refilled(self) -> Global___Refilled:
         """From state, for a person."""
 
+    @_builtins.property
+    def task_approved(self) -> _experience_pb2.TaskApproved:
+        """From state, for a person."""
+
+    @_builtins.property
+    def measured(self) -> Global___Measured:
+        """From state, for a tool or a gauge."""
+
+    @_builtins.property
+    def mistake_found(self) -> Global___MistakeFound:
+        """A decision of state."""
+
+    @_builtins.property
+    def problem_reported(self) -> Global___ProblemReported:
+        """From state, for a person."""
+
     def __init__(
         self,
         *,
@@ -226,6 +298,7 @@ class Event(_message.Message):
         time_s: _builtins.float = ...,
         wall_time: _timestamp_pb2.Timestamp | None = ...,
         position: _builtins.int = ...,
+        trace: _builtins.str = ...,
         observed: _observations_pb2.Observed | None = ...,
         unit_started: Global___UnitStarted | None = ...,
         operator_acted: Global___OperatorActed | None = ...,
@@ -240,12 +313,16 @@ class Event(_message.Message):
         robot_resumed: _moves_pb2.RobotResumed | None = ...,
         alarm_raised: Global___AlarmRaised | None = ...,
         refilled: Global___Refilled | None = ...,
+        task_approved: _experience_pb2.TaskApproved | None = ...,
+        measured: Global___Measured | None = ...,
+        mistake_found: Global___MistakeFound | None = ...,
+        problem_reported: Global___ProblemReported | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["alarm_raised", b"alarm_raised", "kind", b"kind", "move_ended", b"move_ended", "move_started", b"move_started", "observed", b"observed", "operator_acted", b"operator_acted", "part_requested", b"part_requested", "refilled", b"refilled", "robot_held", b"robot_held", "robot_resumed", b"robot_resumed", "step_completed", b"step_completed", "ticked", b"ticked", "unit_finished", b"unit_finished", "unit_started", b"unit_started", "wall_time", b"wall_time", "withheld", b"withheld"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["alarm_raised", b"alarm_raised", "kind", b"kind", "measured", b"measured", "mistake_found", b"mistake_found", "move_ended", b"move_ended", "move_started", b"move_started", "observed", b"observed", "operator_acted", b"operator_acted", "part_requested", b"part_requested", "problem_reported", b"problem_reported", "refilled", b"refilled", "robot_held", b"robot_held", "robot_resumed", b"robot_resumed", "step_completed", b"step_completed", "task_approved", b"task_approved", "ticked", b"ticked", "unit_finished", b"unit_finished", "unit_started", b"unit_started", "wall_time", b"wall_time", "withheld", b"withheld"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarm_raised", b"alarm_raised", "cell", b"cell", "id", b"id", "kind", b"kind", "move_ended", b"move_ended", "move_started", b"move_started", "observed", b"observed", "operator_acted", b"operator_acted", "part_requested", b"part_requested", "position", b"position", "refilled", b"refilled", "robot_held", b"robot_held", "robot_resumed", b"robot_resumed", "source", b"source", "step_completed", b"step_completed", "ticked", b"ticked", "time_s", b"time_s", "unit_finished", b"unit_finished", "unit_started", b"unit_started", "wall_time", b"wall_time", "withheld", b"withheld"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarm_raised", b"alarm_raised", "cell", b"cell", "id", b"id", "kind", b"kind", "measured", b"measured", "mistake_found", b"mistake_found", "move_ended", b"move_ended", "move_started", b"move_started", "observed", b"observed", "operator_acted", b"operator_acted", "part_requested", b"part_requested", "position", b"position", "problem_reported", b"problem_reported", "refilled", b"refilled", "robot_held", b"robot_held", "robot_resumed", b"robot_resumed", "source", b"source", "step_completed", b"step_completed", "task_approved", b"task_approved", "ticked", b"ticked", "time_s", b"time_s", "trace", b"trace", "unit_finished", b"unit_finished", "unit_started", b"unit_started", "wall_time", b"wall_time", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["observed", "unit_started", "operator_acted", "ticked", "step_completed", "part_requested", "withheld", "unit_finished", "move_started", "move_ended", "robot_held", "robot_resumed", "alarm_raised", "refilled"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["observed", "unit_started", "operator_acted", "ticked", "step_completed", "part_requested", "withheld", "unit_finished", "move_started", "move_ended", "robot_held", "robot_resumed", "alarm_raised", "refilled", "task_approved", "measured", "mistake_found", "problem_reported"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -530,8 +607,11 @@ class PastBuild(_message.Message):
 
     OPERATOR_FIELD_NUMBER: _builtins.int
     STEPS_FIELD_NUMBER: _builtins.int
+    OTHER_PRODUCT_FIELD_NUMBER: _builtins.int
     operator: _builtins.str
     """The operator's pseudonym."""
+    other_product: _builtins.bool
+    """True for a unit of another product, which has some of the same steps."""
     @_builtins.property
     def steps(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Step ids, in the order of completion."""
@@ -541,14 +621,45 @@ class PastBuild(_message.Message):
         *,
         operator: _builtins.str = ...,
         steps: _abc.Iterable[_builtins.str] | None = ...,
+        other_product: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator", "other_product", b"other_product", "steps", b"steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PastBuild: _TypeAlias = PastBuild  # noqa: Y015
+
+@_typing.final
+class FirstPart(_message.Message):
+    """A delivery with which the next unit of the work orders is likely to begin."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PRODUCT_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    PART_FIELD_NUMBER: _builtins.int
+    product: _builtins.str
+    """That unit's product."""
+    step: _builtins.str
+    """Its step."""
+    part: _builtins.str
+    """The part's id."""
+    def __init__(
+        self,
+        *,
+        product: _builtins.str = ...,
+        step: _builtins.str = ...,
+        part: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["part", b"part", "product", b"product", "step", b"step"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FirstPart: _TypeAlias = FirstPart  # noqa: Y015
 
 @_typing.final
 class UnitStarted(_message.Message):
@@ -577,6 +688,26 @@ class UnitStarted(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class HabitWeightsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     SERIAL_FIELD_NUMBER: _builtins.int
     ORDER_FIELD_NUMBER: _builtins.int
     OPERATOR_FIELD_NUMBER: _builtins.int
@@ -591,6 +722,14 @@ class UnitStarted(_message.Message):
     BENCH_FIELD_NUMBER: _builtins.int
     REACTIVE_FIELD_NUMBER: _builtins.int
     REQUEST_LIFE_S_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    HABIT_WEIGHTS_FIELD_NUMBER: _builtins.int
+    HABITS_MODEL_VERSION_FIELD_NUMBER: _builtins.int
+    FOLLOWING_FIELD_NUMBER: _builtins.int
+    DOUBT_S_FIELD_NUMBER: _builtins.int
+    HALF_BUILT_FIELD_NUMBER: _builtins.int
+    REWORK_FIELD_NUMBER: _builtins.int
+    EARLIER_FIELD_NUMBER: _builtins.int
     serial: _builtins.str
     """The unit's serial number."""
     order: _builtins.str
@@ -603,6 +742,16 @@ class UnitStarted(_message.Message):
     """True if parts are fetched for one step at a time, once the step before is complete."""
     request_life_s: _builtins.float
     """How long after a request the arm may still start on it."""
+    rules: _builtins.int
+    """The version of the rules by which state decided when it logged this; 0 for the first. They replay only as a whole."""
+    habits_model_version: _builtins.str
+    """The version of the habits model that gave the weights and some of `habits`; empty if there is none."""
+    doubt_s: _builtins.float
+    """How long evidence must last that nothing else bears out."""
+    half_built: _builtins.bool
+    """True if the unit is on the fixture half built. Nothing is decided until a person confirms its progress."""
+    rework: _builtins.int
+    """Counts the times that a finished or scrapped unit has come back; 0 for a new unit."""
     @_builtins.property
     def recipe(self) -> _recipe_pb2.Recipe:
         """The released recipe."""
@@ -617,11 +766,11 @@ class UnitStarted(_message.Message):
 
     @_builtins.property
     def habits(self) -> _containers.RepeatedCompositeFieldContainer[Global___PastBuild]:
-        """Recent builds of this product, oldest first."""
+        """Recent builds of this product and of similar ones, oldest first."""
 
     @_builtins.property
     def sourcing(self) -> _containers.MessageMap[_builtins.str, Global___Sourcing]:
-        """By the id of each part that the robot supplies, or that an earlier unit left in the tray."""
+        """By the id of each part that the robot supplies, that an earlier unit left in the tray, or that is in `following`."""
 
     @_builtins.property
     def slots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -634,6 +783,18 @@ class UnitStarted(_message.Message):
     @_builtins.property
     def bench(self) -> Global___Bench:
         """The bench at this moment."""
+
+    @_builtins.property
+    def habit_weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """By feature, how much it counts in the forecast of the next step. Empty for the defaults."""
+
+    @_builtins.property
+    def following(self) -> _containers.RepeatedCompositeFieldContainer[Global___FirstPart]:
+        """What to fetch, likeliest first, once this unit needs no more."""
+
+    @_builtins.property
+    def earlier(self) -> _containers.RepeatedCompositeFieldContainer[Global___StepCompleted]:
+        """For rework, the steps that are complete by the unit's record."""
 
     def __init__(
         self,
@@ -652,14 +813,46 @@ class UnitStarted(_message.Message):
         bench: Global___Bench | None = ...,
         reactive: _builtins.bool = ...,
         request_life_s: _builtins.float = ...,
+        rules: _builtins.int = ...,
+        habit_weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        habits_model_version: _builtins.str = ...,
+        following: _abc.Iterable[Global___FirstPart] | None = ...,
+        doubt_s: _builtins.float = ...,
+        half_built: _builtins.bool = ...,
+        rework: _builtins.int = ...,
+        earlier: _abc.Iterable[Global___StepCompleted] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "recipe", b"recipe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "confirmed", b"confirmed", "fixture", b"fixture", "habits", b"habits", "link_model_version", b"link_model_version", "operator", b"operator", "order", b"order", "predictions", b"predictions", "reactive", b"reactive", "recipe", b"recipe", "request_life_s", b"request_life_s", "serial", b"serial", "slots", b"slots", "sourcing", b"sourcing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "confirmed", b"confirmed", "doubt_s", b"doubt_s", "earlier", b"earlier", "fixture", b"fixture", "following", b"following", "habit_weights", b"habit_weights", "habits", b"habits", "habits_model_version", b"habits_model_version", "half_built", b"half_built", "link_model_version", b"link_model_version", "operator", b"operator", "order", b"order", "predictions", b"predictions", "reactive", b"reactive", "recipe", b"recipe", "request_life_s", b"request_life_s", "rework", b"rework", "rules", b"rules", "serial", b"serial", "slots", b"slots", "sourcing", b"sourcing"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___UnitStarted: _TypeAlias = UnitStarted  # noqa: Y015
+
+@_typing.final
+class Steps(_message.Message):
+    """Some of a recipe's steps."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Their ids."""
+
+    def __init__(
+        self,
+        *,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Steps: _TypeAlias = Steps  # noqa: Y015
 
 @_typing.final
 class OperatorActed(_message.Message):
@@ -673,19 +866,42 @@ class OperatorActed(_message.Message):
     BRING_FIELD_NUMBER: _builtins.int
     PICKS_FIELD_NUMBER: _builtins.int
     SCRAP_FIELD_NUMBER: _builtins.int
+    SKIP_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    PROGRESS_FIELD_NUMBER: _builtins.int
+    FINISH_FIELD_NUMBER: _builtins.int
+    REJECT_FIELD_NUMBER: _builtins.int
+    ANYWAY_FIELD_NUMBER: _builtins.int
     serial: _builtins.str
     """The unit that their screen showed."""
     done: _builtins.str
     """This step is complete."""
     undo: _builtins.str
-    """This step, the last to be completed, is not complete after all."""
+    """This step is not complete after all, nor are the complete steps that come after it."""
     bring: _builtins.str
     """They want this step's parts next, and have none of them at hand."""
     scrap: _builtins.str
     """The unit is abandoned, for this reason."""
+    skip: _builtins.str
+    """This step is left out."""
+    paused: _builtins.bool
+    """True pauses the unit, so that nothing is fetched or concluded. False goes on."""
+    operator: _builtins.str
+    """This person takes over: their name or badge in a call, their pseudonym in the log."""
+    finish: _builtins.bool
+    """True ends a rework, or a unit of which only optional steps are open."""
+    reject: _builtins.str
+    """The part in this slot is wrong or damaged, and they are taking it away."""
+    anyway: _builtins.bool
+    """True if they mean `done` or `skip` although it breaks the recipe. It is then recorded as a mistake."""
     @_builtins.property
     def picks(self) -> Global___Picks:
         """A step whose parts the recipe does not give uses these. Confirms or corrects a suggestion."""
+
+    @_builtins.property
+    def progress(self) -> Global___Steps:
+        """These steps of a half-built unit are complete."""
 
     def __init__(
         self,
@@ -696,16 +912,151 @@ class OperatorActed(_message.Message):
         bring: _builtins.str = ...,
         picks: Global___Picks | None = ...,
         scrap: _builtins.str = ...,
+        skip: _builtins.str = ...,
+        paused: _builtins.bool = ...,
+        operator: _builtins.str = ...,
+        progress: Global___Steps | None = ...,
+        finish: _builtins.bool = ...,
+        reject: _builtins.str = ...,
+        anyway: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "bring", b"bring", "done", b"done", "picks", b"picks", "scrap", b"scrap", "undo", b"undo"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "bring", b"bring", "done", b"done", "finish", b"finish", "operator", b"operator", "paused", b"paused", "picks", b"picks", "progress", b"progress", "reject", b"reject", "scrap", b"scrap", "skip", b"skip", "undo", b"undo"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "bring", b"bring", "done", b"done", "picks", b"picks", "scrap", b"scrap", "serial", b"serial", "undo", b"undo"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "anyway", b"anyway", "bring", b"bring", "done", b"done", "finish", b"finish", "operator", b"operator", "paused", b"paused", "picks", b"picks", "progress", b"progress", "reject", b"reject", "scrap", b"scrap", "serial", b"serial", "skip", b"skip", "undo", b"undo"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["done", "undo", "bring", "picks", "scrap"]  # noqa: Y015
+    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["done", "undo", "bring", "picks", "scrap", "skip", "paused", "operator", "progress", "finish", "reject"]  # noqa: Y015
     _WhichOneofArgType_action: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_action) -> _WhichOneofReturnType_action | None: ...
 
 Global___OperatorActed: _TypeAlias = OperatorActed  # noqa: Y015
+
+@_typing.final
+class Measured(_message.Message):
+    """A tool or a gauge has reported a value."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SERIAL_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    QUANTITY_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    TOOL_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    serial: _builtins.str
+    """The unit. A tool may leave it empty, for the unit under way."""
+    step: _builtins.str
+    """The step. A tool may leave it empty, for the next step that waits for this quantity."""
+    quantity: _builtins.str
+    """As in the step's limits, such as "torque"."""
+    value: _builtins.float
+    """The reading."""
+    unit: _builtins.str
+    """Its unit, which must be that of the limits."""
+    tool: _builtins.str
+    """The tool's name or serial number, for the record; may be empty."""
+    id: _builtins.str
+    """The tool's own id for the reading, so that a call can be tried again and count once; may be empty."""
+    def __init__(
+        self,
+        *,
+        serial: _builtins.str = ...,
+        step: _builtins.str = ...,
+        quantity: _builtins.str = ...,
+        value: _builtins.float = ...,
+        unit: _builtins.str = ...,
+        tool: _builtins.str = ...,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "quantity", b"quantity", "serial", b"serial", "step", b"step", "tool", b"tool", "unit", b"unit", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Measured: _TypeAlias = Measured  # noqa: Y015
+
+@_typing.final
+class MistakeFound(_message.Message):
+    """The work has gone against the recipe."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SERIAL_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    RULE_STEP_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
+    FRAME_SHA256_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    serial: _builtins.str
+    """The unit."""
+    kind: Global___MistakeKind.ValueType
+    """Which rule."""
+    step: _builtins.str
+    """The step that was done or undone; may be empty."""
+    rule_step: _builtins.str
+    """The step that the rule asks for; may be empty."""
+    rule: _builtins.str
+    """The rule, for people."""
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[_recipe_pb2.PartCount]:
+        """The parts that show it; may be empty."""
+
+    @_builtins.property
+    def frame_sha256(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The frames that showed it; empty if none did."""
+
+    @_builtins.property
+    def value(self) -> Global___Measured:
+        """The value that was outside the limits, if one was."""
+
+    def __init__(
+        self,
+        *,
+        serial: _builtins.str = ...,
+        kind: Global___MistakeKind.ValueType = ...,
+        step: _builtins.str = ...,
+        rule_step: _builtins.str = ...,
+        parts: _abc.Iterable[_recipe_pb2.PartCount] | None = ...,
+        rule: _builtins.str = ...,
+        frame_sha256: _abc.Iterable[_builtins.str] | None = ...,
+        value: Global___Measured | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["frame_sha256", b"frame_sha256", "kind", b"kind", "parts", b"parts", "rule", b"rule", "rule_step", b"rule_step", "serial", b"serial", "step", b"step", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MistakeFound: _TypeAlias = MistakeFound  # noqa: Y015
+
+@_typing.final
+class ProblemReported(_message.Message):
+    """A person says that something is wrong, so that it can be looked into."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SERIAL_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    serial: _builtins.str
+    """The unit under way; empty if there is none."""
+    text: _builtins.str
+    """In their words."""
+    def __init__(
+        self,
+        *,
+        serial: _builtins.str = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["serial", b"serial", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ProblemReported: _TypeAlias = ProblemReported  # noqa: Y015
 
 @_typing.final
 class Refilled(_message.Message):
@@ -765,7 +1116,7 @@ Global___PartLot: _TypeAlias = PartLot  # noqa: Y015
 
 @_typing.final
 class Ticked(_message.Message):
-    """Time has passed and state has nothing to decide."""
+    """Time has passed while state was waiting for it, and state has nothing to decide."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -792,12 +1143,16 @@ class StepCompleted(_message.Message):
     PARTS_FIELD_NUMBER: _builtins.int
     FRAME_SHA256_FIELD_NUMBER: _builtins.int
     LOTS_FIELD_NUMBER: _builtins.int
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
     serial: _builtins.str
     """The unit."""
     step: _builtins.str
     """The step's id."""
     evidence: _recipe_pb2.Evidence.ValueType
     """How that is known."""
+    operator: _builtins.str
+    """The pseudonym of the operator who was at the bench."""
     @_builtins.property
     def parts(self) -> _containers.RepeatedCompositeFieldContainer[_recipe_pb2.PartCount]:
         """What went in."""
@@ -810,6 +1165,10 @@ class StepCompleted(_message.Message):
     def lots(self) -> _containers.RepeatedCompositeFieldContainer[Global___PartLot]:
         """For each of `parts`, every lot that it may be from, as assumed from its bin."""
 
+    @_builtins.property
+    def values(self) -> _containers.RepeatedCompositeFieldContainer[Global___Measured]:
+        """Every value that was reported for it, within its limits or not."""
+
     def __init__(
         self,
         *,
@@ -819,10 +1178,12 @@ class StepCompleted(_message.Message):
         parts: _abc.Iterable[_recipe_pb2.PartCount] | None = ...,
         frame_sha256: _abc.Iterable[_builtins.str] | None = ...,
         lots: _abc.Iterable[Global___PartLot] | None = ...,
+        operator: _builtins.str = ...,
+        values: _abc.Iterable[Global___Measured] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "frame_sha256", b"frame_sha256", "lots", b"lots", "parts", b"parts", "serial", b"serial", "step", b"step"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "frame_sha256", b"frame_sha256", "lots", b"lots", "operator", b"operator", "parts", b"parts", "serial", b"serial", "step", b"step", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -840,6 +1201,7 @@ class ReasonChain(_message.Message):
     PART_FIELD_NUMBER: _builtins.int
     ORIGIN_FIELD_NUMBER: _builtins.int
     PREDICTION_FIELD_NUMBER: _builtins.int
+    NEXT_PRODUCT_FIELD_NUMBER: _builtins.int
     current_step: _builtins.str
     """The step completed last; empty at the unit's start."""
     next_step: _builtins.str
@@ -848,6 +1210,8 @@ class ReasonChain(_message.Message):
     """The part's id."""
     origin: Global___Origin.ValueType
     """Where the link from that step to the part comes from."""
+    next_product: _builtins.str
+    """The next unit's product, where the part is for that unit."""
     @_builtins.property
     def seen(self) -> _containers.RepeatedCompositeFieldContainer[_recipe_pb2.PartCount]:
         """The parts seen on the fixture, by id."""
@@ -865,10 +1229,11 @@ class ReasonChain(_message.Message):
         part: _builtins.str = ...,
         origin: Global___Origin.ValueType = ...,
         prediction: Global___Prediction | None = ...,
+        next_product: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["prediction", b"prediction"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["current_step", b"current_step", "next_step", b"next_step", "origin", b"origin", "part", b"part", "prediction", b"prediction", "seen", b"seen"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["current_step", b"current_step", "next_product", b"next_product", "next_step", b"next_step", "origin", b"origin", "part", b"part", "prediction", b"prediction", "seen", b"seen"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -948,6 +1313,7 @@ class Withheld(_message.Message):
     CAUSE_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     SURPLUS_FIELD_NUMBER: _builtins.int
+    TASK_FIELD_NUMBER: _builtins.int
     serial: _builtins.str
     """The unit."""
     cause: Global___WithholdCause.ValueType
@@ -960,6 +1326,10 @@ class Withheld(_message.Message):
     def surplus(self) -> _containers.RepeatedCompositeFieldContainer[_recipe_pb2.PartCount]:
         """For a contradiction, the parts that are not accounted for."""
 
+    @_builtins.property
+    def task(self) -> _transfer_pb2.Task:
+        """For an approval, the task."""
+
     def __init__(
         self,
         *,
@@ -967,10 +1337,11 @@ class Withheld(_message.Message):
         cause: Global___WithholdCause.ValueType = ...,
         reason: Global___ReasonChain | None = ...,
         surplus: _abc.Iterable[_recipe_pb2.PartCount] | None = ...,
+        task: _transfer_pb2.Task | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "task", b"task"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "reason", b"reason", "serial", b"serial", "surplus", b"surplus"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "reason", b"reason", "serial", b"serial", "surplus", b"surplus", "task", b"task"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -991,21 +1362,30 @@ class UnitFinished(_message.Message):
     SCRAP_REASON_FIELD_NUMBER: _builtins.int
     CONFIRMED_FIELD_NUMBER: _builtins.int
     PREDICTIONS_FIELD_NUMBER: _builtins.int
+    REWORK_FIELD_NUMBER: _builtins.int
+    SKIPPED_FIELD_NUMBER: _builtins.int
+    UNDONE_FIELD_NUMBER: _builtins.int
+    MISTAKES_FIELD_NUMBER: _builtins.int
+    HALF_BUILT_FIELD_NUMBER: _builtins.int
     serial: _builtins.str
     """The unit."""
     order: _builtins.str
     """Its work order."""
     operator: _builtins.str
-    """The operator's pseudonym."""
+    """The pseudonym of the operator who ended it."""
     product: _builtins.str
     """The product's id."""
     recipe_version: _builtins.int
     """The version of its recipe."""
     scrap_reason: _builtins.str
     """Why it was scrapped; empty for a complete unit."""
+    rework: _builtins.int
+    """As in UnitStarted. A rework's record is appended to the unit's."""
+    half_built: _builtins.bool
+    """True if it came to the bench half built, so that the order of its first steps is not known."""
     @_builtins.property
     def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___StepCompleted]:
-        """The steps that were completed, in order."""
+        """The steps that were completed, in order. For rework, only those of the rework."""
 
     @_builtins.property
     def confirmed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Picks]:
@@ -1014,6 +1394,18 @@ class UnitFinished(_message.Message):
     @_builtins.property
     def predictions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Prediction]:
         """What the link model had suggested for such steps."""
+
+    @_builtins.property
+    def skipped(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The steps that were left out."""
+
+    @_builtins.property
+    def undone(self) -> _containers.RepeatedCompositeFieldContainer[Global___StepCompleted]:
+        """The steps that were complete, and were then undone."""
+
+    @_builtins.property
+    def mistakes(self) -> _containers.RepeatedCompositeFieldContainer[Global___MistakeFound]:
+        """The mistakes that were found, whether or not they were put right."""
 
     def __init__(
         self,
@@ -1027,10 +1419,15 @@ class UnitFinished(_message.Message):
         scrap_reason: _builtins.str = ...,
         confirmed: _abc.Iterable[Global___Picks] | None = ...,
         predictions: _abc.Iterable[Global___Prediction] | None = ...,
+        rework: _builtins.int = ...,
+        skipped: _abc.Iterable[_builtins.str] | None = ...,
+        undone: _abc.Iterable[Global___StepCompleted] | None = ...,
+        mistakes: _abc.Iterable[Global___MistakeFound] | None = ...,
+        half_built: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "operator", b"operator", "order", b"order", "predictions", b"predictions", "product", b"product", "recipe_version", b"recipe_version", "scrap_reason", b"scrap_reason", "serial", b"serial", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "half_built", b"half_built", "mistakes", b"mistakes", "operator", b"operator", "order", b"order", "predictions", b"predictions", "product", b"product", "recipe_version", b"recipe_version", "rework", b"rework", "scrap_reason", b"scrap_reason", "serial", b"serial", "skipped", b"skipped", "steps", b"steps", "undone", b"undone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

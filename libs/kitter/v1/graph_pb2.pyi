@@ -313,9 +313,9 @@ class GetBriefingRequest(_message.Message):
     after_position: _builtins.int
     """Waits until the store holds that cell's log this far, so that the unit before is counted."""
     product: _builtins.str
-    """The product's id."""
+    """The product's id; may be empty, as in StartUnitRequest."""
     serial: _builtins.str
-    """The unit's serial number."""
+    """The unit's serial number; may be empty."""
     order: _builtins.str
     """Its work order; may be empty."""
     def __init__(
@@ -344,17 +344,36 @@ class GetBriefingResponse(_message.Message):
     RECIPE_FIELD_NUMBER: _builtins.int
     HABITS_FIELD_NUMBER: _builtins.int
     CONFIRMED_FIELD_NUMBER: _builtins.int
+    SERIAL_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    REWORK_FIELD_NUMBER: _builtins.int
+    EARLIER_FIELD_NUMBER: _builtins.int
+    FOLLOWING_FIELD_NUMBER: _builtins.int
+    serial: _builtins.str
+    """The serial that was asked for, else the work order's next, else empty."""
+    order: _builtins.str
+    """The unit's work order; may be empty."""
+    rework: _builtins.int
+    """As in UnitStarted."""
     @_builtins.property
     def recipe(self) -> _recipe_pb2.Recipe:
-        """The newest release."""
+        """The newest release; for rework, the one that the unit was built to."""
 
     @_builtins.property
     def habits(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.PastBuild]:
-        """Recent complete builds of the product, oldest first."""
+        """Recent builds of the product and of similar ones, oldest first."""
 
     @_builtins.property
     def confirmed(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.Picks]:
         """Picks that a person confirmed for this work order and recipe version."""
+
+    @_builtins.property
+    def earlier(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.StepCompleted]:
+        """As in UnitStarted."""
+
+    @_builtins.property
+    def following(self) -> Global___GetBriefingResponse:
+        """The `recipe`, `habits` and `confirmed` of the unit that the work orders have next; unset if they have none."""
 
     def __init__(
         self,
@@ -362,10 +381,15 @@ class GetBriefingResponse(_message.Message):
         recipe: _recipe_pb2.Recipe | None = ...,
         habits: _abc.Iterable[_events_pb2.PastBuild] | None = ...,
         confirmed: _abc.Iterable[_events_pb2.Picks] | None = ...,
+        serial: _builtins.str = ...,
+        order: _builtins.str = ...,
+        rework: _builtins.int = ...,
+        earlier: _abc.Iterable[_events_pb2.StepCompleted] | None = ...,
+        following: Global___GetBriefingResponse | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["recipe", b"recipe"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["following", b"following", "recipe", b"recipe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "habits", b"habits", "recipe", b"recipe"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "earlier", b"earlier", "following", b"following", "habits", b"habits", "order", b"order", "recipe", b"recipe", "rework", b"rework", "serial", b"serial"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -400,22 +424,120 @@ class GetUnitResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     UNIT_FIELD_NUMBER: _builtins.int
+    REWORKS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def unit(self) -> _events_pb2.UnitFinished:
         """Its as-built record."""
+
+    @_builtins.property
+    def reworks(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.UnitFinished]:
+        """What has been appended to it, oldest first."""
 
     def __init__(
         self,
         *,
         unit: _events_pb2.UnitFinished | None = ...,
+        reworks: _abc.Iterable[_events_pb2.UnitFinished] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["unit", b"unit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reworks", b"reworks", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetUnitResponse: _TypeAlias = GetUnitResponse  # noqa: Y015
+
+@_typing.final
+class EraseHabitsRequest(_message.Message):
+    """Names an operator."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    AFTER_POSITION_FIELD_NUMBER: _builtins.int
+    operator: _builtins.str
+    """Their pseudonym."""
+    after_position: _builtins.int
+    """As in GetBriefingRequest."""
+    def __init__(
+        self,
+        *,
+        operator: _builtins.str = ...,
+        after_position: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_position", b"after_position", "operator", b"operator"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EraseHabitsRequest: _TypeAlias = EraseHabitsRequest  # noqa: Y015
+
+@_typing.final
+class EraseHabitsResponse(_message.Message):
+    """Their habits are gone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNITS_FIELD_NUMBER: _builtins.int
+    units: _builtins.int
+    """How many units had been learned from."""
+    def __init__(
+        self,
+        *,
+        units: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["units", b"units"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EraseHabitsResponse: _TypeAlias = EraseHabitsResponse  # noqa: Y015
+
+@_typing.final
+class GetLogPositionRequest(_message.Message):
+    """Names a cell."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CELL_FIELD_NUMBER: _builtins.int
+    cell: _builtins.str
+    """Its id."""
+    def __init__(
+        self,
+        *,
+        cell: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cell", b"cell"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetLogPositionRequest: _TypeAlias = GetLogPositionRequest  # noqa: Y015
+
+@_typing.final
+class GetLogPositionResponse(_message.Message):
+    """What the store has committed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITION_FIELD_NUMBER: _builtins.int
+    position: _builtins.int
+    """It needs no event up to here again."""
+    def __init__(
+        self,
+        *,
+        position: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["position", b"position"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetLogPositionResponse: _TypeAlias = GetLogPositionResponse  # noqa: Y015
 
 @_typing.final
 class ListUnitsRequest(_message.Message):
@@ -963,13 +1085,13 @@ class Record(_message.Message):
     BODY_FIELD_NUMBER: _builtins.int
     HOLDS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """"recipe", "unit" or "ontology"."""
+    """Such as "recipe", "unit", "order" or "ontology"."""
     key: _builtins.str
     """Unique within its kind."""
     group: _builtins.str
     """What it is listed under: its product."""
     body: _builtins.bytes
-    """A Recipe, a UnitFinished, or the ontology's JSON."""
+    """The message of its kind, such as a Recipe or a UnitFinished, or the ontology's JSON."""
     @_builtins.property
     def holds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The entities by which it is found: a unit's parts and lots. Sorted."""

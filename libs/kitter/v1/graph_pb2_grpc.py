@@ -3,7 +3,9 @@
 import grpc
 import warnings
 
+from kitter.v1 import experience_pb2 as kitter_dot_v1_dot_experience__pb2
 from kitter.v1 import graph_pb2 as kitter_dot_v1_dot_graph__pb2
+from kitter.v1 import orders_pb2 as kitter_dot_v1_dot_orders__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -64,6 +66,46 @@ class GraphServiceStub:
                 '/kitter.v1.GraphService/ListUnits',
                 request_serializer=kitter_dot_v1_dot_graph__pb2.ListUnitsRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_graph__pb2.ListUnitsResponse.FromString,
+                _registered_method=True)
+        self.AddOrders = channel.unary_unary(
+                '/kitter.v1.GraphService/AddOrders',
+                request_serializer=kitter_dot_v1_dot_orders__pb2.AddOrdersRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_orders__pb2.AddOrdersResponse.FromString,
+                _registered_method=True)
+        self.ListOrders = channel.unary_stream(
+                '/kitter.v1.GraphService/ListOrders',
+                request_serializer=kitter_dot_v1_dot_orders__pb2.ListOrdersRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_orders__pb2.ListOrdersResponse.FromString,
+                _registered_method=True)
+        self.CancelOrder = channel.unary_unary(
+                '/kitter.v1.GraphService/CancelOrder',
+                request_serializer=kitter_dot_v1_dot_orders__pb2.CancelOrderRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_orders__pb2.CancelOrderResponse.FromString,
+                _registered_method=True)
+        self.EraseHabits = channel.unary_unary(
+                '/kitter.v1.GraphService/EraseHabits',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.EraseHabitsRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.EraseHabitsResponse.FromString,
+                _registered_method=True)
+        self.ListExperience = channel.unary_stream(
+                '/kitter.v1.GraphService/ListExperience',
+                request_serializer=kitter_dot_v1_dot_experience__pb2.ListExperienceRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_experience__pb2.ListExperienceResponse.FromString,
+                _registered_method=True)
+        self.ApproveTask = channel.unary_unary(
+                '/kitter.v1.GraphService/ApproveTask',
+                request_serializer=kitter_dot_v1_dot_experience__pb2.ApproveTaskRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_experience__pb2.ApproveTaskResponse.FromString,
+                _registered_method=True)
+        self.ListInstances = channel.unary_stream(
+                '/kitter.v1.GraphService/ListInstances',
+                request_serializer=kitter_dot_v1_dot_experience__pb2.ListInstancesRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_experience__pb2.ListInstancesResponse.FromString,
+                _registered_method=True)
+        self.GetLogPosition = channel.unary_unary(
+                '/kitter.v1.GraphService/GetLogPosition',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.GetLogPositionRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.GetLogPositionResponse.FromString,
                 _registered_method=True)
         self.CompleteRecipe = channel.unary_unary(
                 '/kitter.v1.GraphService/CompleteRecipe',
@@ -148,7 +190,7 @@ class GraphServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetBriefing(self, request, context):
-        """All that state needs from the store to begin a unit. FAILED_PRECONDITION if the serial is taken.
+        """All that state needs from the store to begin a unit. FAILED_PRECONDITION if the work orders have no such unit left.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -163,6 +205,62 @@ class GraphServiceServicer:
 
     def ListUnits(self, request, context):
         """The finished units that hold a part or a lot, oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddOrders(self, request, context):
+        """Queues work orders, all or none; sending one again changes nothing. FAILED_PRECONDITION if an id or a serial is taken.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListOrders(self, request, context):
+        """The work orders, in the order of their queue.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelOrder(self, request, context):
+        """Takes what is left of a work order off the queue.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EraseHabits(self, request, context):
+        """No unit that this operator has worked on so far is ever learned from again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListExperience(self, request, context):
+        """How each task has fared in a cell.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ApproveTask(self, request, context):
+        """Records a person's approval of a transferred task, for one cell.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListInstances(self, request, context):
+        """A task's executions, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetLogPosition(self, request, context):
+        """How far the store has committed a cell's log.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -278,6 +376,46 @@ def add_GraphServiceServicer_to_server(servicer, server):
                     servicer.ListUnits,
                     request_deserializer=kitter_dot_v1_dot_graph__pb2.ListUnitsRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_graph__pb2.ListUnitsResponse.SerializeToString,
+            ),
+            'AddOrders': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddOrders,
+                    request_deserializer=kitter_dot_v1_dot_orders__pb2.AddOrdersRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_orders__pb2.AddOrdersResponse.SerializeToString,
+            ),
+            'ListOrders': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListOrders,
+                    request_deserializer=kitter_dot_v1_dot_orders__pb2.ListOrdersRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_orders__pb2.ListOrdersResponse.SerializeToString,
+            ),
+            'CancelOrder': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelOrder,
+                    request_deserializer=kitter_dot_v1_dot_orders__pb2.CancelOrderRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_orders__pb2.CancelOrderResponse.SerializeToString,
+            ),
+            'EraseHabits': grpc.unary_unary_rpc_method_handler(
+                    servicer.EraseHabits,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.EraseHabitsRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.EraseHabitsResponse.SerializeToString,
+            ),
+            'ListExperience': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListExperience,
+                    request_deserializer=kitter_dot_v1_dot_experience__pb2.ListExperienceRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_experience__pb2.ListExperienceResponse.SerializeToString,
+            ),
+            'ApproveTask': grpc.unary_unary_rpc_method_handler(
+                    servicer.ApproveTask,
+                    request_deserializer=kitter_dot_v1_dot_experience__pb2.ApproveTaskRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_experience__pb2.ApproveTaskResponse.SerializeToString,
+            ),
+            'ListInstances': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListInstances,
+                    request_deserializer=kitter_dot_v1_dot_experience__pb2.ListInstancesRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_experience__pb2.ListInstancesResponse.SerializeToString,
+            ),
+            'GetLogPosition': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLogPosition,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.GetLogPositionRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.GetLogPositionResponse.SerializeToString,
             ),
             'CompleteRecipe': grpc.unary_unary_rpc_method_handler(
                     servicer.CompleteRecipe,
@@ -498,6 +636,222 @@ class GraphService:
             '/kitter.v1.GraphService/ListUnits',
             kitter_dot_v1_dot_graph__pb2.ListUnitsRequest.SerializeToString,
             kitter_dot_v1_dot_graph__pb2.ListUnitsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddOrders(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/AddOrders',
+            kitter_dot_v1_dot_orders__pb2.AddOrdersRequest.SerializeToString,
+            kitter_dot_v1_dot_orders__pb2.AddOrdersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListOrders(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/kitter.v1.GraphService/ListOrders',
+            kitter_dot_v1_dot_orders__pb2.ListOrdersRequest.SerializeToString,
+            kitter_dot_v1_dot_orders__pb2.ListOrdersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelOrder(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/CancelOrder',
+            kitter_dot_v1_dot_orders__pb2.CancelOrderRequest.SerializeToString,
+            kitter_dot_v1_dot_orders__pb2.CancelOrderResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EraseHabits(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/EraseHabits',
+            kitter_dot_v1_dot_graph__pb2.EraseHabitsRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.EraseHabitsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListExperience(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/kitter.v1.GraphService/ListExperience',
+            kitter_dot_v1_dot_experience__pb2.ListExperienceRequest.SerializeToString,
+            kitter_dot_v1_dot_experience__pb2.ListExperienceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ApproveTask(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/ApproveTask',
+            kitter_dot_v1_dot_experience__pb2.ApproveTaskRequest.SerializeToString,
+            kitter_dot_v1_dot_experience__pb2.ApproveTaskResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListInstances(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/kitter.v1.GraphService/ListInstances',
+            kitter_dot_v1_dot_experience__pb2.ListInstancesRequest.SerializeToString,
+            kitter_dot_v1_dot_experience__pb2.ListInstancesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetLogPosition(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/GetLogPosition',
+            kitter_dot_v1_dot_graph__pb2.GetLogPositionRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.GetLogPositionResponse.FromString,
             options,
             channel_credentials,
             insecure,

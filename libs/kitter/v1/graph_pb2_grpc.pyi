@@ -5,7 +5,9 @@ What is stored: the ontology, recipes, facts and finished units."""
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from kitter.v1 import experience_pb2 as _experience_pb2
 from kitter.v1 import graph_pb2 as _graph_pb2
+from kitter.v1 import orders_pb2 as _orders_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -40,11 +42,27 @@ class GraphServiceStub:
     ListProducts: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ListProductsRequest, _graph_pb2.ListProductsResponse]
     """The products that have a release."""
     GetBriefing: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetBriefingRequest, _graph_pb2.GetBriefingResponse]
-    """All that state needs from the store to begin a unit. FAILED_PRECONDITION if the serial is taken."""
+    """All that state needs from the store to begin a unit. FAILED_PRECONDITION if the work orders have no such unit left."""
     GetUnit: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetUnitRequest, _graph_pb2.GetUnitResponse]
     """A finished unit's as-built record, or NOT_FOUND."""
     ListUnits: _grpc.UnaryStreamMultiCallable[_graph_pb2.ListUnitsRequest, _graph_pb2.ListUnitsResponse]
     """The finished units that hold a part or a lot, oldest first."""
+    AddOrders: _grpc.UnaryUnaryMultiCallable[_orders_pb2.AddOrdersRequest, _orders_pb2.AddOrdersResponse]
+    """Queues work orders, all or none; sending one again changes nothing. FAILED_PRECONDITION if an id or a serial is taken."""
+    ListOrders: _grpc.UnaryStreamMultiCallable[_orders_pb2.ListOrdersRequest, _orders_pb2.ListOrdersResponse]
+    """The work orders, in the order of their queue."""
+    CancelOrder: _grpc.UnaryUnaryMultiCallable[_orders_pb2.CancelOrderRequest, _orders_pb2.CancelOrderResponse]
+    """Takes what is left of a work order off the queue."""
+    EraseHabits: _grpc.UnaryUnaryMultiCallable[_graph_pb2.EraseHabitsRequest, _graph_pb2.EraseHabitsResponse]
+    """No unit that this operator has worked on so far is ever learned from again."""
+    ListExperience: _grpc.UnaryStreamMultiCallable[_experience_pb2.ListExperienceRequest, _experience_pb2.ListExperienceResponse]
+    """How each task has fared in a cell."""
+    ApproveTask: _grpc.UnaryUnaryMultiCallable[_experience_pb2.ApproveTaskRequest, _experience_pb2.ApproveTaskResponse]
+    """Records a person's approval of a transferred task, for one cell."""
+    ListInstances: _grpc.UnaryStreamMultiCallable[_experience_pb2.ListInstancesRequest, _experience_pb2.ListInstancesResponse]
+    """A task's executions, newest first."""
+    GetLogPosition: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetLogPositionRequest, _graph_pb2.GetLogPositionResponse]
+    """How far the store has committed a cell's log."""
     CompleteRecipe: _grpc.UnaryUnaryMultiCallable[_graph_pb2.CompleteRecipeRequest, _graph_pb2.CompleteRecipeResponse]
     """Releases a product's next version: its newest, with what review has decided about its steps."""
     AddFacts: _grpc.UnaryUnaryMultiCallable[_graph_pb2.AddFactsRequest, _graph_pb2.AddFactsResponse]
@@ -82,11 +100,27 @@ class GraphServiceAsyncStub(GraphServiceStub):
     ListProducts: _aio.UnaryUnaryMultiCallable[_graph_pb2.ListProductsRequest, _graph_pb2.ListProductsResponse]  # type: ignore[assignment]
     """The products that have a release."""
     GetBriefing: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetBriefingRequest, _graph_pb2.GetBriefingResponse]  # type: ignore[assignment]
-    """All that state needs from the store to begin a unit. FAILED_PRECONDITION if the serial is taken."""
+    """All that state needs from the store to begin a unit. FAILED_PRECONDITION if the work orders have no such unit left."""
     GetUnit: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetUnitRequest, _graph_pb2.GetUnitResponse]  # type: ignore[assignment]
     """A finished unit's as-built record, or NOT_FOUND."""
     ListUnits: _aio.UnaryStreamMultiCallable[_graph_pb2.ListUnitsRequest, _graph_pb2.ListUnitsResponse]  # type: ignore[assignment]
     """The finished units that hold a part or a lot, oldest first."""
+    AddOrders: _aio.UnaryUnaryMultiCallable[_orders_pb2.AddOrdersRequest, _orders_pb2.AddOrdersResponse]  # type: ignore[assignment]
+    """Queues work orders, all or none; sending one again changes nothing. FAILED_PRECONDITION if an id or a serial is taken."""
+    ListOrders: _aio.UnaryStreamMultiCallable[_orders_pb2.ListOrdersRequest, _orders_pb2.ListOrdersResponse]  # type: ignore[assignment]
+    """The work orders, in the order of their queue."""
+    CancelOrder: _aio.UnaryUnaryMultiCallable[_orders_pb2.CancelOrderRequest, _orders_pb2.CancelOrderResponse]  # type: ignore[assignment]
+    """Takes what is left of a work order off the queue."""
+    EraseHabits: _aio.UnaryUnaryMultiCallable[_graph_pb2.EraseHabitsRequest, _graph_pb2.EraseHabitsResponse]  # type: ignore[assignment]
+    """No unit that this operator has worked on so far is ever learned from again."""
+    ListExperience: _aio.UnaryStreamMultiCallable[_experience_pb2.ListExperienceRequest, _experience_pb2.ListExperienceResponse]  # type: ignore[assignment]
+    """How each task has fared in a cell."""
+    ApproveTask: _aio.UnaryUnaryMultiCallable[_experience_pb2.ApproveTaskRequest, _experience_pb2.ApproveTaskResponse]  # type: ignore[assignment]
+    """Records a person's approval of a transferred task, for one cell."""
+    ListInstances: _aio.UnaryStreamMultiCallable[_experience_pb2.ListInstancesRequest, _experience_pb2.ListInstancesResponse]  # type: ignore[assignment]
+    """A task's executions, newest first."""
+    GetLogPosition: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetLogPositionRequest, _graph_pb2.GetLogPositionResponse]  # type: ignore[assignment]
+    """How far the store has committed a cell's log."""
     CompleteRecipe: _aio.UnaryUnaryMultiCallable[_graph_pb2.CompleteRecipeRequest, _graph_pb2.CompleteRecipeResponse]  # type: ignore[assignment]
     """Releases a product's next version: its newest, with what review has decided about its steps."""
     AddFacts: _aio.UnaryUnaryMultiCallable[_graph_pb2.AddFactsRequest, _graph_pb2.AddFactsResponse]  # type: ignore[assignment]
@@ -145,7 +179,7 @@ class GraphServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _graph_pb2.GetBriefingRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_graph_pb2.GetBriefingResponse, _abc.Awaitable[_graph_pb2.GetBriefingResponse]]:
-        """All that state needs from the store to begin a unit. FAILED_PRECONDITION if the serial is taken."""
+        """All that state needs from the store to begin a unit. FAILED_PRECONDITION if the work orders have no such unit left."""
 
     @_abc_1.abstractmethod
     def GetUnit(
@@ -162,6 +196,70 @@ class GraphServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_graph_pb2.ListUnitsResponse], _abc.AsyncIterator[_graph_pb2.ListUnitsResponse]]:
         """The finished units that hold a part or a lot, oldest first."""
+
+    @_abc_1.abstractmethod
+    def AddOrders(
+        self,
+        request: _orders_pb2.AddOrdersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orders_pb2.AddOrdersResponse, _abc.Awaitable[_orders_pb2.AddOrdersResponse]]:
+        """Queues work orders, all or none; sending one again changes nothing. FAILED_PRECONDITION if an id or a serial is taken."""
+
+    @_abc_1.abstractmethod
+    def ListOrders(
+        self,
+        request: _orders_pb2.ListOrdersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_orders_pb2.ListOrdersResponse], _abc.AsyncIterator[_orders_pb2.ListOrdersResponse]]:
+        """The work orders, in the order of their queue."""
+
+    @_abc_1.abstractmethod
+    def CancelOrder(
+        self,
+        request: _orders_pb2.CancelOrderRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orders_pb2.CancelOrderResponse, _abc.Awaitable[_orders_pb2.CancelOrderResponse]]:
+        """Takes what is left of a work order off the queue."""
+
+    @_abc_1.abstractmethod
+    def EraseHabits(
+        self,
+        request: _graph_pb2.EraseHabitsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.EraseHabitsResponse, _abc.Awaitable[_graph_pb2.EraseHabitsResponse]]:
+        """No unit that this operator has worked on so far is ever learned from again."""
+
+    @_abc_1.abstractmethod
+    def ListExperience(
+        self,
+        request: _experience_pb2.ListExperienceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_experience_pb2.ListExperienceResponse], _abc.AsyncIterator[_experience_pb2.ListExperienceResponse]]:
+        """How each task has fared in a cell."""
+
+    @_abc_1.abstractmethod
+    def ApproveTask(
+        self,
+        request: _experience_pb2.ApproveTaskRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_experience_pb2.ApproveTaskResponse, _abc.Awaitable[_experience_pb2.ApproveTaskResponse]]:
+        """Records a person's approval of a transferred task, for one cell."""
+
+    @_abc_1.abstractmethod
+    def ListInstances(
+        self,
+        request: _experience_pb2.ListInstancesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_experience_pb2.ListInstancesResponse], _abc.AsyncIterator[_experience_pb2.ListInstancesResponse]]:
+        """A task's executions, newest first."""
+
+    @_abc_1.abstractmethod
+    def GetLogPosition(
+        self,
+        request: _graph_pb2.GetLogPositionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.GetLogPositionResponse, _abc.Awaitable[_graph_pb2.GetLogPositionResponse]]:
+        """How far the store has committed a cell's log."""
 
     @_abc_1.abstractmethod
     def CompleteRecipe(

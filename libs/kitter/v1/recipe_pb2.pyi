@@ -57,6 +57,8 @@ class _EvidenceEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Evidence.Val
     """Its parts have left the tray."""
     EVIDENCE_TOUCH: _Evidence.ValueType  # 3
     """The operator says so."""
+    EVIDENCE_VALUE: _Evidence.ValueType  # 4
+    """A tool or a gauge has reported values within the step's limits."""
 
 class Evidence(_Evidence, metaclass=_EvidenceEnumTypeWrapper):
     """What shows that a step is complete."""
@@ -69,6 +71,8 @@ EVIDENCE_TRAY: Evidence.ValueType  # 2
 """Its parts have left the tray."""
 EVIDENCE_TOUCH: Evidence.ValueType  # 3
 """The operator says so."""
+EVIDENCE_VALUE: Evidence.ValueType  # 4
+"""A tool or a gauge has reported values within the step's limits."""
 Global___Evidence: _TypeAlias = Evidence  # noqa: Y015
 
 @_typing.final
@@ -90,6 +94,7 @@ class Part(_message.Message):
     GRIP_FIELD_NUMBER: _builtins.int
     VARIANTS_FIELD_NUMBER: _builtins.int
     SOURCES_FIELD_NUMBER: _builtins.int
+    MESH_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The key that steps, bins and the detector know it by."""
     name: _builtins.str
@@ -110,6 +115,8 @@ class Part(_message.Message):
     """Its form in a word, such as "cylinder"; may be empty."""
     grip: _builtins.str
     """How it is best held, in a word, such as "pinch"; may be empty."""
+    mesh: _builtins.str
+    """An STL file of it, for the simulator: a path from the recipe's file; may be empty."""
     @_builtins.property
     def size_mm(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """Length, width and height as it lies in its bin; empty if unknown. The gripper closes across the width."""
@@ -138,10 +145,11 @@ class Part(_message.Message):
         grip: _builtins.str = ...,
         variants: _abc.Iterable[_builtins.str] | None = ...,
         sources: _abc.Iterable[_builtins.str] | None = ...,
+        mesh: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mass_g", b"_mass_g", "mass_g", b"mass_g"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mass_g", b"_mass_g", "amount", b"amount", "fragile", b"fragile", "grip", b"grip", "id", b"id", "mass_g", b"mass_g", "name", b"name", "number", b"number", "quantity", b"quantity", "shape", b"shape", "size_mm", b"size_mm", "sources", b"sources", "supply", b"supply", "variants", b"variants"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mass_g", b"_mass_g", "amount", b"amount", "fragile", b"fragile", "grip", b"grip", "id", b"id", "mass_g", b"mass_g", "mesh", b"mesh", "name", b"name", "number", b"number", "quantity", b"quantity", "shape", b"shape", "size_mm", b"size_mm", "sources", b"sources", "supply", b"supply", "variants", b"variants"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mass_g: _TypeAlias = _typing.Literal["mass_g"]  # noqa: Y015
     _WhichOneofArgType__mass_g: _TypeAlias = _typing.Literal["_mass_g", b"_mass_g"]  # noqa: Y015
@@ -248,6 +256,51 @@ class PartCount(_message.Message):
 Global___PartCount: _TypeAlias = PartCount  # noqa: Y015
 
 @_typing.final
+class Limit(_message.Message):
+    """What a tool or a gauge must report for a step."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUANTITY_FIELD_NUMBER: _builtins.int
+    MIN_FIELD_NUMBER: _builtins.int
+    MAX_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    quantity: _builtins.str
+    """What is measured, such as "torque"."""
+    min: _builtins.float
+    """The least value that passes, if there is one."""
+    max: _builtins.float
+    """The greatest, if there is one."""
+    unit: _builtins.str
+    """Such as "Nm"; may be empty."""
+    count: _builtins.int
+    """How many values must pass, such as one for each nut."""
+    def __init__(
+        self,
+        *,
+        quantity: _builtins.str = ...,
+        min: _builtins.float | None = ...,
+        max: _builtins.float | None = ...,
+        unit: _builtins.str = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max", b"_max", "_min", b"_min", "max", b"max", "min", b"min"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max", b"_max", "_min", b"_min", "count", b"count", "max", b"max", "min", b"min", "quantity", b"quantity", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max: _TypeAlias = _typing.Literal["max"]  # noqa: Y015
+    _WhichOneofArgType__max: _TypeAlias = _typing.Literal["_max", b"_max"]  # noqa: Y015
+    _WhichOneofReturnType__min: _TypeAlias = _typing.Literal["min"]  # noqa: Y015
+    _WhichOneofArgType__min: _TypeAlias = _typing.Literal["_min", b"_min"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max) -> _WhichOneofReturnType__max | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min) -> _WhichOneofReturnType__min | None: ...
+
+Global___Limit: _TypeAlias = Limit  # noqa: Y015
+
+@_typing.final
 class Step(_message.Message):
     """One thing that the operator does."""
 
@@ -268,6 +321,9 @@ class Step(_message.Message):
     SECONDS_FIELD_NUMBER: _builtins.int
     PICTURE_FIELD_NUMBER: _builtins.int
     SENTENCES_FIELD_NUMBER: _builtins.int
+    OPTIONAL_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
+    HIDES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique in its recipe."""
     text: _builtins.str
@@ -277,11 +333,15 @@ class Step(_message.Message):
     operation: _builtins.str
     """The kind of work, such as "insert"; may be empty."""
     evidence: Global___Evidence.ValueType
-    """What shows that it is complete. Unspecified: the tray if the robot brings any of its parts, else a touch."""
+    """What shows that it is complete. Unspecified: its values if it has limits, else the tray if the robot brings any of
+    its parts, else a touch.
+    """
     seconds: _builtins.float
     """How long it takes, if known."""
     picture: _builtins.str
     """A picture of it: a path from the recipe's file, or a URL; may be empty."""
+    optional: _builtins.bool
+    """True if a unit is complete without it."""
     @_builtins.property
     def after(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The steps that must be complete first."""
@@ -314,6 +374,14 @@ class Step(_message.Message):
     def sentences(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sentence]:
         """What its document says."""
 
+    @_builtins.property
+    def limits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Limit]:
+        """What must be measured."""
+
+    @_builtins.property
+    def hides(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The parts that the camera cannot see once it is complete: earlier steps' that it covers, or its own."""
+
     def __init__(
         self,
         *,
@@ -332,10 +400,13 @@ class Step(_message.Message):
         seconds: _builtins.float | None = ...,
         picture: _builtins.str = ...,
         sentences: _abc.Iterable[Global___Sentence] | None = ...,
+        optional: _builtins.bool = ...,
+        limits: _abc.Iterable[Global___Limit] | None = ...,
+        hides: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "seconds", b"seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "after", b"after", "evidence", b"evidence", "id", b"id", "materials", b"materials", "operation", b"operation", "parts", b"parts", "parts_unknown", b"parts_unknown", "picture", b"picture", "precautions", b"precautions", "seconds", b"seconds", "sentences", b"sentences", "standards", b"standards", "text", b"text", "tools", b"tools", "works_on", b"works_on"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "after", b"after", "evidence", b"evidence", "hides", b"hides", "id", b"id", "limits", b"limits", "materials", b"materials", "operation", b"operation", "optional", b"optional", "parts", b"parts", "parts_unknown", b"parts_unknown", "picture", b"picture", "precautions", b"precautions", "seconds", b"seconds", "sentences", b"sentences", "standards", b"standards", "text", b"text", "tools", b"tools", "works_on", b"works_on"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
     _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015

@@ -35,6 +35,8 @@ class _StepStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_StepStatus
     """It may be done now."""
     STEP_STATUS_DONE: _StepStatus.ValueType  # 3
     """It is complete."""
+    STEP_STATUS_SKIPPED: _StepStatus.ValueType  # 4
+    """It was left out."""
 
 class StepStatus(_StepStatus, metaclass=_StepStatusEnumTypeWrapper):
     """How far a step is."""
@@ -47,6 +49,8 @@ STEP_STATUS_ALLOWED: StepStatus.ValueType  # 2
 """It may be done now."""
 STEP_STATUS_DONE: StepStatus.ValueType  # 3
 """It is complete."""
+STEP_STATUS_SKIPPED: StepStatus.ValueType  # 4
+"""It was left out."""
 Global___StepStatus: _TypeAlias = StepStatus  # noqa: Y015
 
 @_typing.final
@@ -61,6 +65,7 @@ class StepProgress(_message.Message):
     ORIGIN_FIELD_NUMBER: _builtins.int
     PREDICTION_FIELD_NUMBER: _builtins.int
     EVIDENCE_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
     status: Global___StepStatus.ValueType
     """How far it is."""
     origin: _events_pb2.Origin.ValueType
@@ -79,6 +84,10 @@ class StepProgress(_message.Message):
     def prediction(self) -> _events_pb2.Prediction:
         """The link model's answer, where the recipe does not give the parts."""
 
+    @_builtins.property
+    def values(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.Measured]:
+        """The values that have been reported for it."""
+
     def __init__(
         self,
         *,
@@ -88,10 +97,11 @@ class StepProgress(_message.Message):
         origin: _events_pb2.Origin.ValueType = ...,
         prediction: _events_pb2.Prediction | None = ...,
         evidence: _recipe_pb2.Evidence.ValueType = ...,
+        values: _abc.Iterable[_events_pb2.Measured] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["prediction", b"prediction", "step", b"step"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "origin", b"origin", "parts", b"parts", "prediction", b"prediction", "status", b"status", "step", b"step"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "origin", b"origin", "parts", b"parts", "prediction", b"prediction", "status", b"status", "step", b"step", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -111,6 +121,12 @@ class Progress(_message.Message):
     STEPS_FIELD_NUMBER: _builtins.int
     BENCH_FIELD_NUMBER: _builtins.int
     WITHHELD_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    REWORK_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
+    PROPOSED_FIELD_NUMBER: _builtins.int
+    MAY_FINISH_FIELD_NUMBER: _builtins.int
+    MISTAKES_FIELD_NUMBER: _builtins.int
     position: _builtins.int
     """The last log position that this reflects."""
     settled: _builtins.bool
@@ -119,13 +135,23 @@ class Progress(_message.Message):
     """The unit under way; empty between units, when only `bench` is set beside the fields above."""
     product: _builtins.str
     """The product's id."""
+    order: _builtins.str
+    """The unit's work order; may be empty."""
+    rework: _builtins.int
+    """As in UnitStarted."""
+    paused: _builtins.bool
+    """True while the unit is paused."""
+    may_finish: _builtins.bool
+    """True if the unit could end now, and waits for `finish`."""
     @_builtins.property
     def parts(self) -> _containers.RepeatedCompositeFieldContainer[_recipe_pb2.Part]:
         """The bill of materials."""
 
     @_builtins.property
     def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___StepProgress]:
-        """Complete steps in the order of completion, then the others in the order expected. The first of those is allowed."""
+        """Complete steps in the order of completion, skipped ones, then the open ones in the order expected. The first of
+        those is allowed.
+        """
 
     @_builtins.property
     def bench(self) -> _events_pb2.Bench:
@@ -134,6 +160,14 @@ class Progress(_message.Message):
     @_builtins.property
     def withheld(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.Withheld]:
         """What is withheld now."""
+
+    @_builtins.property
+    def proposed(self) -> _events_pb2.Steps:
+        """Set while a half-built unit waits for its progress to be confirmed: the steps that the fixture suggests."""
+
+    @_builtins.property
+    def mistakes(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.MistakeFound]:
+        """The mistakes that have been found and are not yet put right."""
 
     def __init__(
         self,
@@ -146,10 +180,16 @@ class Progress(_message.Message):
         steps: _abc.Iterable[Global___StepProgress] | None = ...,
         bench: _events_pb2.Bench | None = ...,
         withheld: _abc.Iterable[_events_pb2.Withheld] | None = ...,
+        order: _builtins.str = ...,
+        rework: _builtins.int = ...,
+        paused: _builtins.bool = ...,
+        proposed: _events_pb2.Steps | None = ...,
+        may_finish: _builtins.bool = ...,
+        mistakes: _abc.Iterable[_events_pb2.MistakeFound] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "proposed", b"proposed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "parts", b"parts", "position", b"position", "product", b"product", "serial", b"serial", "settled", b"settled", "steps", b"steps", "withheld", b"withheld"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "may_finish", b"may_finish", "mistakes", b"mistakes", "order", b"order", "parts", b"parts", "paused", b"paused", "position", b"position", "product", b"product", "proposed", b"proposed", "rework", b"rework", "serial", b"serial", "settled", b"settled", "steps", b"steps", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -165,14 +205,17 @@ class StartUnitRequest(_message.Message):
     SERIAL_FIELD_NUMBER: _builtins.int
     ORDER_FIELD_NUMBER: _builtins.int
     OPERATOR_FIELD_NUMBER: _builtins.int
+    HALF_BUILT_FIELD_NUMBER: _builtins.int
     product: _builtins.str
-    """The product. Its newest release is built."""
+    """The product, whose newest release is built. Empty for the one that the serial or the work orders say."""
     serial: _builtins.str
-    """The serial number; empty to have one made."""
+    """The serial number; empty to take the order's next, or have one made. That of a finished unit begins its rework."""
     order: _builtins.str
-    """The work order; may be empty."""
+    """The work order; may be empty. With no product either, the first that is open."""
     operator: _builtins.str
     """The operator's name or badge. The log keeps only a pseudonym."""
+    half_built: _builtins.bool
+    """True if the unit lies on the fixture half built."""
     def __init__(
         self,
         *,
@@ -180,10 +223,11 @@ class StartUnitRequest(_message.Message):
         serial: _builtins.str = ...,
         order: _builtins.str = ...,
         operator: _builtins.str = ...,
+        half_built: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator", "order", b"order", "product", b"product", "serial", b"serial"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["half_built", b"half_built", "operator", b"operator", "order", b"order", "product", b"product", "serial", b"serial"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -308,6 +352,239 @@ class RecordRefillResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RecordRefillResponse: _TypeAlias = RecordRefillResponse  # noqa: Y015
+
+@_typing.final
+class ReportValueRequest(_message.Message):
+    """A reading."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEASURED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def measured(self) -> _events_pb2.Measured:
+        """What was measured."""
+
+    def __init__(
+        self,
+        *,
+        measured: _events_pb2.Measured | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["measured", b"measured"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["measured", b"measured"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReportValueRequest: _TypeAlias = ReportValueRequest  # noqa: Y015
+
+@_typing.final
+class ReportValueResponse(_message.Message):
+    """The reading is in the log."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STEP_FIELD_NUMBER: _builtins.int
+    WITHIN_LIMITS_FIELD_NUMBER: _builtins.int
+    step: _builtins.str
+    """The step that it counted for."""
+    within_limits: _builtins.bool
+    """Whether it is within that step's limits."""
+    def __init__(
+        self,
+        *,
+        step: _builtins.str = ...,
+        within_limits: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["step", b"step", "within_limits", b"within_limits"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReportValueResponse: _TypeAlias = ReportValueResponse  # noqa: Y015
+
+@_typing.final
+class ApproveRequest(_message.Message):
+    """A person's approval of a transferred task."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SERIAL_FIELD_NUMBER: _builtins.int
+    TASK_FIELD_NUMBER: _builtins.int
+    serial: _builtins.str
+    """The unit that their screen showed."""
+    task: _builtins.str
+    """The id of the task that it showed."""
+    def __init__(
+        self,
+        *,
+        serial: _builtins.str = ...,
+        task: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["serial", b"serial", "task", b"task"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ApproveRequest: _TypeAlias = ApproveRequest  # noqa: Y015
+
+@_typing.final
+class ApproveResponse(_message.Message):
+    """The approval is in the log."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ApproveResponse: _TypeAlias = ApproveResponse  # noqa: Y015
+
+@_typing.final
+class ReportProblemRequest(_message.Message):
+    """A person's report."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """What is wrong, in one line."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReportProblemRequest: _TypeAlias = ReportProblemRequest  # noqa: Y015
+
+@_typing.final
+class ReportProblemResponse(_message.Message):
+    """The report is in the log."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITION_FIELD_NUMBER: _builtins.int
+    position: _builtins.int
+    """Where."""
+    def __init__(
+        self,
+        *,
+        position: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["position", b"position"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReportProblemResponse: _TypeAlias = ReportProblemResponse  # noqa: Y015
+
+@_typing.final
+class EraseOperatorRequest(_message.Message):
+    """Names an operator."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    operator: _builtins.str
+    """Their name or badge, as they give it at the bench."""
+    def __init__(
+        self,
+        *,
+        operator: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EraseOperatorRequest: _TypeAlias = EraseOperatorRequest  # noqa: Y015
+
+@_typing.final
+class EraseOperatorResponse(_message.Message):
+    """Their habits are gone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNITS_FIELD_NUMBER: _builtins.int
+    units: _builtins.int
+    """How many units had been learned from."""
+    def __init__(
+        self,
+        *,
+        units: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["units", b"units"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EraseOperatorResponse: _TypeAlias = EraseOperatorResponse  # noqa: Y015
+
+@_typing.final
+class WatchUnitsRequest(_message.Message):
+    """Asks for finished units."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AFTER_POSITION_FIELD_NUMBER: _builtins.int
+    after_position: _builtins.int
+    """The position of the last unit that the caller has, or 0 for all that the log holds. Unset for those from now on."""
+    def __init__(
+        self,
+        *,
+        after_position: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_after_position", b"_after_position", "after_position", b"after_position"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_position", b"_after_position", "after_position", b"after_position"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__after_position: _TypeAlias = _typing.Literal["after_position"]  # noqa: Y015
+    _WhichOneofArgType__after_position: _TypeAlias = _typing.Literal["_after_position", b"_after_position"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__after_position) -> _WhichOneofReturnType__after_position | None: ...
+
+Global___WatchUnitsRequest: _TypeAlias = WatchUnitsRequest  # noqa: Y015
+
+@_typing.final
+class WatchUnitsResponse(_message.Message):
+    """One finished unit."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITION_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    position: _builtins.int
+    """Its place in the log."""
+    @_builtins.property
+    def unit(self) -> _events_pb2.UnitFinished:
+        """Its as-built record."""
+
+    def __init__(
+        self,
+        *,
+        position: _builtins.int = ...,
+        unit: _events_pb2.UnitFinished | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["unit", b"unit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["position", b"position", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchUnitsResponse: _TypeAlias = WatchUnitsResponse  # noqa: Y015
 
 @_typing.final
 class GetProgressRequest(_message.Message):

@@ -50,6 +50,31 @@ class StateServiceStub:
                 request_serializer=kitter_dot_v1_dot_state__pb2.RecordRefillRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_state__pb2.RecordRefillResponse.FromString,
                 _registered_method=True)
+        self.ReportValue = channel.unary_unary(
+                '/kitter.v1.StateService/ReportValue',
+                request_serializer=kitter_dot_v1_dot_state__pb2.ReportValueRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_state__pb2.ReportValueResponse.FromString,
+                _registered_method=True)
+        self.Approve = channel.unary_unary(
+                '/kitter.v1.StateService/Approve',
+                request_serializer=kitter_dot_v1_dot_state__pb2.ApproveRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_state__pb2.ApproveResponse.FromString,
+                _registered_method=True)
+        self.ReportProblem = channel.unary_unary(
+                '/kitter.v1.StateService/ReportProblem',
+                request_serializer=kitter_dot_v1_dot_state__pb2.ReportProblemRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_state__pb2.ReportProblemResponse.FromString,
+                _registered_method=True)
+        self.EraseOperator = channel.unary_unary(
+                '/kitter.v1.StateService/EraseOperator',
+                request_serializer=kitter_dot_v1_dot_state__pb2.EraseOperatorRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_state__pb2.EraseOperatorResponse.FromString,
+                _registered_method=True)
+        self.WatchUnits = channel.unary_stream(
+                '/kitter.v1.StateService/WatchUnits',
+                request_serializer=kitter_dot_v1_dot_state__pb2.WatchUnitsRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_state__pb2.WatchUnitsResponse.FromString,
+                _registered_method=True)
         self.GetProgress = channel.unary_unary(
                 '/kitter.v1.StateService/GetProgress',
                 request_serializer=kitter_dot_v1_dot_state__pb2.GetProgressRequest.SerializeToString,
@@ -67,7 +92,8 @@ class StateServiceServicer:
     """
 
     def StartUnit(self, request, context):
-        """Begins a unit. FAILED_PRECONDITION if one is under way, the serial is taken, or the fixture is not seen empty.
+        """Begins a unit, or the rework of a known serial. FAILED_PRECONDITION if one is under way, or if a new unit's
+        fixture is not seen empty.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -82,6 +108,41 @@ class StateServiceServicer:
 
     def RecordRefill(self, request, context):
         """Records which lot a person has put in a bin, with or without a unit under way. INVALID_ARGUMENT for an unknown bin.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReportValue(self, request, context):
+        """Takes a value from a tool or a gauge. FAILED_PRECONDITION if no open step waits for it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Approve(self, request, context):
+        """Lets the robot run a transferred task. FAILED_PRECONDITION if the unit has no such task that awaits approval.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReportProblem(self, request, context):
+        """Logs a person's report, with or without a unit under way.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EraseOperator(self, request, context):
+        """Has the graph erase the habits of the operator with this name or badge.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchUnits(self, request, context):
+        """Each unit as it is finished or scrapped, once and in order.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -118,6 +179,31 @@ def add_StateServiceServicer_to_server(servicer, server):
                     servicer.RecordRefill,
                     request_deserializer=kitter_dot_v1_dot_state__pb2.RecordRefillRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_state__pb2.RecordRefillResponse.SerializeToString,
+            ),
+            'ReportValue': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReportValue,
+                    request_deserializer=kitter_dot_v1_dot_state__pb2.ReportValueRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_state__pb2.ReportValueResponse.SerializeToString,
+            ),
+            'Approve': grpc.unary_unary_rpc_method_handler(
+                    servicer.Approve,
+                    request_deserializer=kitter_dot_v1_dot_state__pb2.ApproveRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_state__pb2.ApproveResponse.SerializeToString,
+            ),
+            'ReportProblem': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReportProblem,
+                    request_deserializer=kitter_dot_v1_dot_state__pb2.ReportProblemRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_state__pb2.ReportProblemResponse.SerializeToString,
+            ),
+            'EraseOperator': grpc.unary_unary_rpc_method_handler(
+                    servicer.EraseOperator,
+                    request_deserializer=kitter_dot_v1_dot_state__pb2.EraseOperatorRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_state__pb2.EraseOperatorResponse.SerializeToString,
+            ),
+            'WatchUnits': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchUnits,
+                    request_deserializer=kitter_dot_v1_dot_state__pb2.WatchUnitsRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_state__pb2.WatchUnitsResponse.SerializeToString,
             ),
             'GetProgress': grpc.unary_unary_rpc_method_handler(
                     servicer.GetProgress,
@@ -212,6 +298,141 @@ class StateService:
             '/kitter.v1.StateService/RecordRefill',
             kitter_dot_v1_dot_state__pb2.RecordRefillRequest.SerializeToString,
             kitter_dot_v1_dot_state__pb2.RecordRefillResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReportValue(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.StateService/ReportValue',
+            kitter_dot_v1_dot_state__pb2.ReportValueRequest.SerializeToString,
+            kitter_dot_v1_dot_state__pb2.ReportValueResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Approve(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.StateService/Approve',
+            kitter_dot_v1_dot_state__pb2.ApproveRequest.SerializeToString,
+            kitter_dot_v1_dot_state__pb2.ApproveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReportProblem(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.StateService/ReportProblem',
+            kitter_dot_v1_dot_state__pb2.ReportProblemRequest.SerializeToString,
+            kitter_dot_v1_dot_state__pb2.ReportProblemResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EraseOperator(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.StateService/EraseOperator',
+            kitter_dot_v1_dot_state__pb2.EraseOperatorRequest.SerializeToString,
+            kitter_dot_v1_dot_state__pb2.EraseOperatorResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchUnits(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/kitter.v1.StateService/WatchUnits',
+            kitter_dot_v1_dot_state__pb2.WatchUnitsRequest.SerializeToString,
+            kitter_dot_v1_dot_state__pb2.WatchUnitsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -34,11 +34,23 @@ class StateServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> StateServiceAsyncStub: ...
     StartUnit: _grpc.UnaryUnaryMultiCallable[_state_pb2.StartUnitRequest, _state_pb2.StartUnitResponse]
-    """Begins a unit. FAILED_PRECONDITION if one is under way, the serial is taken, or the fixture is not seen empty."""
+    """Begins a unit, or the rework of a known serial. FAILED_PRECONDITION if one is under way, or if a new unit's
+    fixture is not seen empty.
+    """
     Act: _grpc.UnaryUnaryMultiCallable[_state_pb2.ActRequest, _state_pb2.ActResponse]
     """Records a person's word. FAILED_PRECONDITION if it no longer fits the unit, as after a second press of a button."""
     RecordRefill: _grpc.UnaryUnaryMultiCallable[_state_pb2.RecordRefillRequest, _state_pb2.RecordRefillResponse]
     """Records which lot a person has put in a bin, with or without a unit under way. INVALID_ARGUMENT for an unknown bin."""
+    ReportValue: _grpc.UnaryUnaryMultiCallable[_state_pb2.ReportValueRequest, _state_pb2.ReportValueResponse]
+    """Takes a value from a tool or a gauge. FAILED_PRECONDITION if no open step waits for it."""
+    Approve: _grpc.UnaryUnaryMultiCallable[_state_pb2.ApproveRequest, _state_pb2.ApproveResponse]
+    """Lets the robot run a transferred task. FAILED_PRECONDITION if the unit has no such task that awaits approval."""
+    ReportProblem: _grpc.UnaryUnaryMultiCallable[_state_pb2.ReportProblemRequest, _state_pb2.ReportProblemResponse]
+    """Logs a person's report, with or without a unit under way."""
+    EraseOperator: _grpc.UnaryUnaryMultiCallable[_state_pb2.EraseOperatorRequest, _state_pb2.EraseOperatorResponse]
+    """Has the graph erase the habits of the operator with this name or badge."""
+    WatchUnits: _grpc.UnaryStreamMultiCallable[_state_pb2.WatchUnitsRequest, _state_pb2.WatchUnitsResponse]
+    """Each unit as it is finished or scrapped, once and in order."""
     GetProgress: _grpc.UnaryUnaryMultiCallable[_state_pb2.GetProgressRequest, _state_pb2.GetProgressResponse]
     """The unit's progress."""
     WatchProgress: _grpc.UnaryStreamMultiCallable[_state_pb2.WatchProgressRequest, _state_pb2.WatchProgressResponse]
@@ -50,11 +62,23 @@ class StateServiceAsyncStub(StateServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     StartUnit: _aio.UnaryUnaryMultiCallable[_state_pb2.StartUnitRequest, _state_pb2.StartUnitResponse]  # type: ignore[assignment]
-    """Begins a unit. FAILED_PRECONDITION if one is under way, the serial is taken, or the fixture is not seen empty."""
+    """Begins a unit, or the rework of a known serial. FAILED_PRECONDITION if one is under way, or if a new unit's
+    fixture is not seen empty.
+    """
     Act: _aio.UnaryUnaryMultiCallable[_state_pb2.ActRequest, _state_pb2.ActResponse]  # type: ignore[assignment]
     """Records a person's word. FAILED_PRECONDITION if it no longer fits the unit, as after a second press of a button."""
     RecordRefill: _aio.UnaryUnaryMultiCallable[_state_pb2.RecordRefillRequest, _state_pb2.RecordRefillResponse]  # type: ignore[assignment]
     """Records which lot a person has put in a bin, with or without a unit under way. INVALID_ARGUMENT for an unknown bin."""
+    ReportValue: _aio.UnaryUnaryMultiCallable[_state_pb2.ReportValueRequest, _state_pb2.ReportValueResponse]  # type: ignore[assignment]
+    """Takes a value from a tool or a gauge. FAILED_PRECONDITION if no open step waits for it."""
+    Approve: _aio.UnaryUnaryMultiCallable[_state_pb2.ApproveRequest, _state_pb2.ApproveResponse]  # type: ignore[assignment]
+    """Lets the robot run a transferred task. FAILED_PRECONDITION if the unit has no such task that awaits approval."""
+    ReportProblem: _aio.UnaryUnaryMultiCallable[_state_pb2.ReportProblemRequest, _state_pb2.ReportProblemResponse]  # type: ignore[assignment]
+    """Logs a person's report, with or without a unit under way."""
+    EraseOperator: _aio.UnaryUnaryMultiCallable[_state_pb2.EraseOperatorRequest, _state_pb2.EraseOperatorResponse]  # type: ignore[assignment]
+    """Has the graph erase the habits of the operator with this name or badge."""
+    WatchUnits: _aio.UnaryStreamMultiCallable[_state_pb2.WatchUnitsRequest, _state_pb2.WatchUnitsResponse]  # type: ignore[assignment]
+    """Each unit as it is finished or scrapped, once and in order."""
     GetProgress: _aio.UnaryUnaryMultiCallable[_state_pb2.GetProgressRequest, _state_pb2.GetProgressResponse]  # type: ignore[assignment]
     """The unit's progress."""
     WatchProgress: _aio.UnaryStreamMultiCallable[_state_pb2.WatchProgressRequest, _state_pb2.WatchProgressResponse]  # type: ignore[assignment]
@@ -69,7 +93,9 @@ class StateServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _state_pb2.StartUnitRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_state_pb2.StartUnitResponse, _abc.Awaitable[_state_pb2.StartUnitResponse]]:
-        """Begins a unit. FAILED_PRECONDITION if one is under way, the serial is taken, or the fixture is not seen empty."""
+        """Begins a unit, or the rework of a known serial. FAILED_PRECONDITION if one is under way, or if a new unit's
+        fixture is not seen empty.
+        """
 
     @_abc_1.abstractmethod
     def Act(
@@ -86,6 +112,46 @@ class StateServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_state_pb2.RecordRefillResponse, _abc.Awaitable[_state_pb2.RecordRefillResponse]]:
         """Records which lot a person has put in a bin, with or without a unit under way. INVALID_ARGUMENT for an unknown bin."""
+
+    @_abc_1.abstractmethod
+    def ReportValue(
+        self,
+        request: _state_pb2.ReportValueRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_state_pb2.ReportValueResponse, _abc.Awaitable[_state_pb2.ReportValueResponse]]:
+        """Takes a value from a tool or a gauge. FAILED_PRECONDITION if no open step waits for it."""
+
+    @_abc_1.abstractmethod
+    def Approve(
+        self,
+        request: _state_pb2.ApproveRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_state_pb2.ApproveResponse, _abc.Awaitable[_state_pb2.ApproveResponse]]:
+        """Lets the robot run a transferred task. FAILED_PRECONDITION if the unit has no such task that awaits approval."""
+
+    @_abc_1.abstractmethod
+    def ReportProblem(
+        self,
+        request: _state_pb2.ReportProblemRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_state_pb2.ReportProblemResponse, _abc.Awaitable[_state_pb2.ReportProblemResponse]]:
+        """Logs a person's report, with or without a unit under way."""
+
+    @_abc_1.abstractmethod
+    def EraseOperator(
+        self,
+        request: _state_pb2.EraseOperatorRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_state_pb2.EraseOperatorResponse, _abc.Awaitable[_state_pb2.EraseOperatorResponse]]:
+        """Has the graph erase the habits of the operator with this name or badge."""
+
+    @_abc_1.abstractmethod
+    def WatchUnits(
+        self,
+        request: _state_pb2.WatchUnitsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_state_pb2.WatchUnitsResponse], _abc.AsyncIterator[_state_pb2.WatchUnitsResponse]]:
+        """Each unit as it is finished or scrapped, once and in order."""
 
     @_abc_1.abstractmethod
     def GetProgress(
