@@ -20,7 +20,7 @@ _POLL_S = 0.3
 
 class Station:
     def __init__(self, client: AsyncClient) -> None:
-        self._client = client
+        self.client = client
         self.progress: Progress | None = None
         """None while state cannot be reached."""
         self.robot: GetRobotResponse | None = None
@@ -30,12 +30,10 @@ class Station:
     async def watch_progress(self, changed: Callable[[], None]) -> None:
         while True:
             with suppress(grpc.RpcError):
-                async for update in self._client.state.WatchProgress(WatchProgressRequest()):
+                async for update in self.client.state.WatchProgress(WatchProgressRequest()):
                     if not update.progress.serial:
                         with suppress(KitterError):
-                            self.products = list(
-                                (await self._client.graph.ListProducts(ListProductsRequest())).products
-                            )
+                            self.products = list((await self.client.graph.ListProducts(ListProductsRequest())).products)
                     self.progress = update.progress
                     changed()
             self.progress = None
@@ -45,26 +43,26 @@ class Station:
     async def watch_robot(self, changed: Callable[[], None]) -> None:
         while True:
             try:
-                self.robot = await self._client.motion.GetRobot(GetRobotRequest(), timeout=1)
+                self.robot = await self.client.motion.GetRobot(GetRobotRequest(), timeout=1)
             except KitterError:
                 self.robot = None
             changed()
             await asyncio.sleep(_POLL_S)
 
     async def start_unit(self, request: StartUnitRequest) -> None:
-        await _or_say_why(self._client.state.StartUnit(request))
+        await or_say_why(self.client.state.StartUnit(request))
 
     async def act(self, acted: OperatorActed) -> None:
-        await _or_say_why(self._client.state.Act(ActRequest(acted=acted)))
+        await or_say_why(self.client.state.Act(ActRequest(acted=acted)))
 
     async def stop(self) -> None:
-        await _or_say_why(self._client.motion.Stop(StopRequest()))
+        await or_say_why(self.client.motion.Stop(StopRequest()))
 
     async def resume(self, hold_id: str) -> None:
-        await _or_say_why(self._client.motion.Resume(ResumeRequest(hold_id=hold_id)))
+        await or_say_why(self.client.motion.Resume(ResumeRequest(hold_id=hold_id)))
 
 
-async def _or_say_why(call: Awaitable[Any]) -> None:
+async def or_say_why(call: Awaitable[Any]) -> None:
     screen = ui.context.client  # The button that was pressed may be gone by the time the answer comes.
     try:
         await call

@@ -1,4 +1,4 @@
-"""Answer the graph's calls, and follow the log to keep each finished unit."""
+"""Answer the graph's calls, and follow the log to keep each finished unit, approval and execution."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 import structlog
 
-from kitter.errors import Refused, Unavailable
+from kitter.errors import BadInput, Refused, Unavailable
+from kitter.knowledge.experience import keep_approval, keep_instance
 from kitter.knowledge.graph import Graph
 from kitter.knowledge.store import Store
 from kitter.knowledge.units import keep_unit
@@ -18,8 +19,14 @@ from kitter.v1.events_pb2 import AlarmRaised, Event
 from kitter_graph.uploads import Uploads
 
 Result = TypeVar("Result")
+Keeper = Callable[[Store, str, Event], None]
 
 RETRY_S = 1.0
+_KEEPERS: dict[str | None, Keeper] = {
+    "unit_finished": keep_unit,
+    "task_approved": keep_approval,
+    "move_ended": keep_instance,
+}
 _METHODS = pb.DESCRIPTOR.services_by_name["GraphService"].methods_by_name
 
 logger = structlog.get_logger()
@@ -52,8 +59,8 @@ class Servicer:
         async for event in log.follow(self._position):
             if event.position != self._position + 1:
                 raise Unavailable(f"the log has a gap between positions {self._position} and {event.position}")
-            if event.HasField("unit_finished"):
-                await self._keep(cell, event)
+            if keep := _KEEPERS.get(event.WhichOneof("kind")):
+                await self._keep(keep, cell, event)
             async with self._advanced:
                 self._position = event.position
                 self._advanced.notify_all()
@@ -83,18 +90,18 @@ class Servicer:
         async with self._advanced:
             await self._advanced.wait_for(lambda: self._position >= position)
 
-    async def _keep(self, cell: str, event: Event) -> None:
-        """Waits for a store that is away: the unit is safe in the log, and the cell need not stop."""
+    async def _keep(self, keep: Keeper, cell: str, event: Event) -> None:
+        """Waits for a store that is away: the event is safe in the log, and the cell need not stop."""
         while True:
             try:
-                await self._in_turn(keep_unit, self._store, cell, event)
+                await self._in_turn(keep, self._store, cell, event)
                 break
-            except Refused as refusal:
+            except (BadInput, Refused) as refusal:
                 alarm = AlarmRaised(position=event.position, detail=str(refusal))
                 await self._runtime.log.publish(Event(alarm_raised=alarm))
                 break
             except Unavailable as error:
-                logger.warning("a finished unit waits for the store", cause=str(error))
+                logger.warning("an event waits for the store", cause=str(error))
                 self.is_stalled = True
                 await asyncio.sleep(RETRY_S)
         self.is_stalled = False

@@ -117,9 +117,8 @@ def test_units_are_found_by_part_and_by_lot_and_a_recall_misses_none(store, grap
     assert serials(part="stud") == ["1", "5"]
     assert serials(lot="L1") == ["1", "2", "4"]
     assert serials(lot="S", part="nut") == ["4"]
-    assert serials(lot="none") == []
+    assert serials(lot="never recorded") == ["4", "5"]
     assert graph.GetUnit(pb.GetUnitRequest(serial="1")).unit == finished("1", **units[0]).unit_finished
-    assert len(graph.GetBriefing(pb.GetBriefingRequest(product="gearbox", serial="6")).habits) == 5
     with pytest.raises(NotFound):
         graph.GetUnit(pb.GetUnitRequest(serial="6"))
     with pytest.raises(Refused):

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from kitter.errors import BadInput
 from kitter.example import gearbox
-from kitter.knowledge import backup, briefings, orders, releases, review, units
+from kitter.knowledge import backup, briefings, experience, orders, releases, review, units
 from kitter.knowledge.additions import changes
 from kitter.knowledge.admission import MOST_SHOWN, admit, describe, faults, respell, unknown_terms
 from kitter.knowledge.completion import completed
@@ -18,8 +18,8 @@ from kitter.knowledge.merges import Merges
 from kitter.knowledge.ontology import Ontology, OntologyFile, term
 from kitter.knowledge.store import Batch, Pattern, Store
 from kitter.recipes.wire import from_message
+from kitter.v1 import experience_pb2, orders_pb2
 from kitter.v1 import graph_pb2 as pb
-from kitter.v1 import orders_pb2
 
 PAGE_BYTES = 1_000_000
 _ONTOLOGY = "ontology"
@@ -76,6 +76,22 @@ class Graph:
 
     def EraseHabits(self, request: pb.EraseHabitsRequest) -> pb.EraseHabitsResponse:
         return pb.EraseHabitsResponse(units=briefings.erase_habits(self._store, request.operator))
+
+    def ListExperience(
+        self, request: experience_pb2.ListExperienceRequest
+    ) -> Iterable[experience_pb2.ListExperienceResponse]:
+        found = experience.of_cell(self._store, request.cell)
+        return [experience_pb2.ListExperienceResponse(experience=page) for page in _pages(found)]
+
+    def ApproveTask(self, request: experience_pb2.ApproveTaskRequest) -> experience_pb2.ApproveTaskResponse:
+        task = experience.approve(self._store, request.cell, request.task, request.person)
+        return experience_pb2.ApproveTaskResponse(task=task)
+
+    def ListInstances(
+        self, request: experience_pb2.ListInstancesRequest
+    ) -> Iterable[experience_pb2.ListInstancesResponse]:
+        found = experience.instances(self._store, request.task, request.count)
+        return [experience_pb2.ListInstancesResponse(instances=page) for page in _pages(found)]
 
     def GetLogPosition(self, request: pb.GetLogPositionRequest) -> pb.GetLogPositionResponse:
         return pb.GetLogPositionResponse(position=self._store.log_positions().get(request.cell, 0))

@@ -160,4 +160,6 @@ def _is_open(order: WorkOrder) -> bool:
 
 
 def _record(order: WorkOrder) -> Record:
-    return Record(kind=_ORDER, key=order.id, group=_OPEN if _is_open(order) else _CLOSED, body=order.SerializeToString())
+    return Record(
+        kind=_ORDER, key=order.id, group=_OPEN if _is_open(order) else _CLOSED, body=order.SerializeToString()
+    )

@@ -68,7 +68,9 @@ def _parts_of_lot(store: Store, lot: str) -> set[str]:
     """A lot that no record names went into its bin unrecorded, if at all, and could be of any part."""
     steps = (step for unit in _holding(store, {_lot_entity(lot)}) for step in unit.steps)
     known = {each.part for step in steps for each in step.lots if each.lot == lot}
-    return known or {part for kind in (UNIT, REWORK) for each in store.newest_records(kind, None) for part in each.holds}
+    return known or {
+        part for kind in (UNIT, REWORK) for each in store.newest_records(kind, None) for part in each.holds
+    }
 
 
 def _traced(step: StepCompleted, parts: set[str], lot: str) -> StepCompleted:

@@ -52,8 +52,7 @@ class Part(Document):
     amount: Name | None = None
     """How much one of it is, for what is measured and not counted: `0.4 m`."""
     shape: Name | None = None
-    mesh: Text | None = None
-    """An STL file of it, for the simulator: a path from the recipe's file."""
+    """A word such as `cylinder`, or for the simulator an STL file: a path from the recipe's file."""
     grip: Name | None = None
     variants: tuple[Name, ...] = ()
     """The builds of its bill that need it. Empty: all."""

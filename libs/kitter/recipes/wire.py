@@ -62,7 +62,6 @@ def from_message(message: pb.Recipe) -> Recipe:
             "number": part.number or None,
             "amount": part.amount or None,
             "shape": part.shape or None,
-            "mesh": part.mesh or None,
             "grip": part.grip or None,
             "variants": tuple(part.variants),
             "sources": tuple(part.sources),

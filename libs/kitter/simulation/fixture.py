@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from kitter.errors import BadInput
 from kitter.recipes.model import Recipe
-from kitter.simulation.items import Array, Item, Shape, level_pose
+from kitter.simulation.items import Array, Item, level_pose, shape_of
 
 CENTRE_X_M = 0.975
 DEPTH_M = 0.25
@@ -37,7 +37,7 @@ def seats(recipe: Recipe) -> dict[str, list[Item]]:
             pose: Array = level_pose(
                 CENTRE_X_M - column.filled_m / 2 + along_m, edge_y_m + column.width_m / 2, yaw_rad=math.pi / 2
             )
-            seated[part].append(Item(Shape(part), pose))
+            seated[part].append(Item(shape_of(part, recipe.parts[part]), pose))
         edge_y_m += column.width_m
     return dict(seated)
 
@@ -51,8 +51,9 @@ def _columns(recipe: Recipe) -> list[_Column]:
     if used.total() > _MOST_PARTS:
         raise too_many
     columns: list[_Column] = []
-    for part in sorted(used.elements(), key=lambda part: (Shape(part).size_m, part), reverse=True):
-        length_m, width_m, _ = Shape(part).size_m
+    sizes_m = {part: shape_of(part, recipe.parts[part]).size_m for part in used}
+    for part in sorted(used.elements(), key=lambda part: (sizes_m[part], part), reverse=True):
+        length_m, width_m, _ = sizes_m[part]
         column = next((column for column in columns if column.filled_m + width_m + _GAP_M <= DEPTH_M), None)
         if column is None:
             columns.append(column := _Column(length_m + _GAP_M))

@@ -94,7 +94,6 @@ class Part(_message.Message):
     GRIP_FIELD_NUMBER: _builtins.int
     VARIANTS_FIELD_NUMBER: _builtins.int
     SOURCES_FIELD_NUMBER: _builtins.int
-    MESH_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The key that steps, bins and the detector know it by."""
     name: _builtins.str
@@ -112,11 +111,9 @@ class Part(_message.Message):
     amount: _builtins.str
     """How much one of it is, for what is measured and not counted, such as "0.4 m"; may be empty."""
     shape: _builtins.str
-    """Its form in a word, such as "cylinder"; may be empty."""
+    """Its form in a word, such as "cylinder", or an STL file of it; may be empty."""
     grip: _builtins.str
     """How it is best held, in a word, such as "pinch"; may be empty."""
-    mesh: _builtins.str
-    """An STL file of it, for the simulator: a path from the recipe's file; may be empty."""
     @_builtins.property
     def size_mm(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """Length, width and height as it lies in its bin; empty if unknown. The gripper closes across the width."""
@@ -145,11 +142,10 @@ class Part(_message.Message):
         grip: _builtins.str = ...,
         variants: _abc.Iterable[_builtins.str] | None = ...,
         sources: _abc.Iterable[_builtins.str] | None = ...,
-        mesh: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mass_g", b"_mass_g", "mass_g", b"mass_g"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mass_g", b"_mass_g", "amount", b"amount", "fragile", b"fragile", "grip", b"grip", "id", b"id", "mass_g", b"mass_g", "mesh", b"mesh", "name", b"name", "number", b"number", "quantity", b"quantity", "shape", b"shape", "size_mm", b"size_mm", "sources", b"sources", "supply", b"supply", "variants", b"variants"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mass_g", b"_mass_g", "amount", b"amount", "fragile", b"fragile", "grip", b"grip", "id", b"id", "mass_g", b"mass_g", "name", b"name", "number", b"number", "quantity", b"quantity", "shape", b"shape", "size_mm", b"size_mm", "sources", b"sources", "supply", b"supply", "variants", b"variants"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mass_g: _TypeAlias = _typing.Literal["mass_g"]  # noqa: Y015
     _WhichOneofArgType__mass_g: _TypeAlias = _typing.Literal["_mass_g", b"_mass_g"]  # noqa: Y015
