@@ -1,15 +1,17 @@
-"""Typed clients of a running cell. Each call carries the cell's secret and a deadline, and raises kitter's errors."""
+"""Typed clients of a running cell. Each call carries credentials and a deadline, and raises kitter's errors."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from kitter.errors import KitterError, Unavailable
+from kitter.access.profile import Profile, read_profile
+from kitter.errors import BadInput, KitterError, Unavailable
 from kitter.home import Home
 from kitter.launch.running import find_running
 from kitter.runtime.calls import CELL_HEADER, SECRET_HEADER, bearer
@@ -32,15 +34,32 @@ Channel = TypeVar("Channel")
 class _Connections(Generic[Channel]):
     """One channel for each service, opened on first use."""
 
-    def __init__(self, addresses: Mapping[str, str], secret: str, cell_id: str) -> None:
-        self._addresses = addresses
-        self._headers = [(SECRET_HEADER, bearer(secret)), (CELL_HEADER, cell_id)]
+    def __init__(self, addresses: Mapping[str, str], secret: str | Profile, cell_id: str) -> None:
+        """`secret` is the cell's, on loopback; or a profile, over TLS."""
+        self.addresses = addresses
+        self._headers = [(CELL_HEADER, cell_id)]
+        self._profile = None
+        if isinstance(secret, Profile):
+            self._profile = secret
+        else:
+            self._headers.append((SECRET_HEADER, bearer(secret)))
         self._channels: dict[str, Channel] = {}
 
     @classmethod
+    def remote(cls, profile: Path | str) -> Self:
+        """Connect over TLS to the deployed cell that issued the profile in this file."""
+        holder = read_profile(Path(profile))
+        if holder.heading.expires < datetime.now(UTC):
+            raise BadInput(f"{profile} expired on {holder.heading.expires:%Y-%m-%d}; ask for `kitter access renew`")
+        return cls(holder.heading.addresses, holder, holder.identity.cell)
+
+    @classmethod
     def local(cls, home: Path | None = None) -> Self:
-        """Connect to the cell that runs on this machine from `home`, by default `KITTER_HOME`."""
-        folder = Home(home or read_settings().home)
+        """Connect to the cell that runs from `home`; by default to that of `KITTER_PROFILE` or `KITTER_HOME`."""
+        settings = read_settings()
+        if settings.profile and not home:
+            return cls.remote(settings.profile)
+        folder = Home(home or settings.home)
         running = find_running(folder)
         if running is None:
             raise Unavailable(f"no cell is running from {folder.path}")
@@ -48,9 +67,9 @@ class _Connections(Generic[Channel]):
 
     def _channel(self, service: str) -> Channel:
         if service not in self._channels:
-            if service not in self._addresses:
+            if service not in self.addresses:
                 raise Unavailable(f"this cell has no {service} service")
-            self._channels[service] = self._open(self._addresses[service], Caller(service, self._headers))
+            self._channels[service] = self._open(self.addresses[service], Caller(service, self._headers, self._profile))
         return self._channels[service]
 
     def _open(self, address: str, caller: Caller) -> Channel:
@@ -134,10 +153,10 @@ class AsyncClient(_Connections[grpc.aio.Channel]):
     def transfer(self) -> transfer_pb2_grpc.TransferServiceAsyncStub:
         return transfer_pb2_grpc.TransferServiceStub(self._channel("transfer"))
 
-    async def healthy(self, service: str) -> bool:
+    async def healthy(self, service: str, check: str = "") -> bool:
         checks: Any = health_pb2_grpc.HealthStub(self._channel(service))  # type: ignore[no-untyped-call, unused-ignore]
         try:
-            answer = await checks.Check(health_pb2.HealthCheckRequest(), timeout=2)
+            answer = await checks.Check(health_pb2.HealthCheckRequest(service=check), timeout=2)
         except KitterError:
             return False
         return bool(answer.status == health_pb2.HealthCheckResponse.SERVING)

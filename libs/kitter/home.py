@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from filelock import FileLock
+
 from kitter.errors import BadInput
 from kitter.files.text import read_text, replacing
 
@@ -28,6 +30,31 @@ class Home:
     @property
     def frames(self) -> Path:
         return self.path / "frames"
+
+    @property
+    def views(self) -> Path:
+        """Each camera's reference frame and taught fixture places."""
+        return self.path / "views"
+
+    @property
+    def clips(self) -> Path:
+        return self.path / "clips"
+
+    @property
+    def setups(self) -> Path:
+        return self.path / "setups"
+
+    @property
+    def models(self) -> Path:
+        return self.path / "models"
+
+    @property
+    def people(self) -> Path:
+        return self.path / "people.json"
+
+    @property
+    def metrics_token(self) -> Path:
+        return self.path / "metrics-token"
 
     @property
     def run(self) -> Path:
@@ -63,11 +90,14 @@ class Home:
             raise BadInput(f"{self.path} holds a {self.kind()} cell's records; set KITTER_HOME to another folder")
 
     def claim(self, kind: Kind) -> None:
-        """Give the folder its kind and its secret, for life."""
-        self.require(kind)
-        if not self.secret_file.exists():
-            with replacing(self.secret_file, private=True) as file:
-                file.write(secrets.token_urlsafe(32).encode())
-        if self.kind() is None:
-            with replacing(self.path / "home.json") as file:
-                file.write(json.dumps({"format": FORMAT, "kind": kind}).encode())
+        """Give the folder its kind and its secrets, for life."""
+        self.create()
+        with FileLock(self.run / "claim.lock"):  # A deployment's services all start at once.
+            self.require(kind)
+            for path in (self.secret_file, self.metrics_token):
+                if not path.exists():
+                    with replacing(path, private=True) as file:
+                        file.write(secrets.token_urlsafe(32).encode())
+            if self.kind() is None:
+                with replacing(self.path / "home.json") as file:
+                    file.write(json.dumps({"format": FORMAT, "kind": kind}).encode())

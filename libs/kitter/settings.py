@@ -8,6 +8,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from kitter.cell.file import CellId
 from kitter.errors import BadInput
+from kitter.home import Kind
 
 _EXAMPLE = Path(__file__).parent / "example"
 
@@ -17,9 +18,21 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: user_data_path("kitter"))
     cell_id: CellId = "cell"
+    cell_kind: Kind | None = None
+    """For a service that no launcher starts: what its data folder is, for life."""
     cell_file: Path | None = None
     addresses: dict[str, str] = Field(default_factory=dict)
     """`host:port` of each service's gRPC API, of `nats`, and of the console's `page`."""
+    listen_host: str | None = None
+    """Where a service listens, if that is not the host in its own address."""
+    profile: Path | None = None
+    """Credentials for TLS. With them, nothing takes the cell's secret."""
+    guest_cells: tuple[CellId, ...] = ()
+    """Other cells that share this one's NATS and graph service."""
+    metrics_token_file: Path | None = None
+    keep_days: PositiveFloat = 30.0
+    """How long the log, the clips and the frames that no as-built record cites are kept."""
+    keep_pictures_gb: PositiveFloat = 20.0
     clock_rate: PositiveFloat = 1.0
     """Cell seconds in a real second. Anything but 1 is for simulation."""
     nats_server: Path | None = None
@@ -30,6 +43,7 @@ class Settings(BaseSettings):
     neo4j_database: str = "neo4j"
     link_model: Path = _EXAMPLE / "models" / "links"
     detector_model: Path = _EXAMPLE / "models" / "parts"
+    habits_model: Path | None = None
     templates: Path = _EXAMPLE / "templates"
     reactive: bool = False
     """Fetch for one step at a time, as a baseline for fetching ahead."""
@@ -49,4 +63,4 @@ def read_settings() -> Settings:
         faults = (f"KITTER_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
         raise BadInput("\n".join(faults)) from error
     except SettingsError as error:
-        raise BadInput(f"KITTER_ADDRESSES is not JSON: {error.__cause__}") from error
+        raise BadInput(f"KITTER_ADDRESSES or KITTER_GUEST_CELLS is not JSON: {error.__cause__}") from error

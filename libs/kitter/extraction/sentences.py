@@ -1,14 +1,12 @@
 """Sentences with their entities and relations, and the JSON Lines files that hold them."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, StringConstraints, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, StringConstraints, model_validator
 
-from kitter.errors import BadInput
-from kitter.files.text import read_text
+from kitter.files.lines import read_lines
 
 MAX_MB = 100
 
@@ -70,33 +68,18 @@ class _Unlabelled(_Frozen):
         return self
 
 
-_Line = TypeVar("_Line", bound=BaseModel)
-
-
 def tokenize(text: str) -> tuple[str, ...]:
     """Words and single signs. `M2.5x10` and `3/8` stay whole."""
     return tuple(_TOKEN.findall(text))
 
 
 def read_labelled(path: Path) -> list[Sentence]:
-    return list(_read_lines(path, Sentence))
+    return list(read_lines(path, Sentence, max_mb=MAX_MB))
 
 
 def read_tokens(path: Path) -> list[tuple[str, ...]]:
     """Each line's `tokens`, or those of its `text`. Labels are not looked at."""
     return [
-        tokenize(line.text or "") if line.tokens is None else line.tokens for line in _read_lines(path, _Unlabelled)
+        tokenize(line.text or "") if line.tokens is None else line.tokens
+        for line in read_lines(path, _Unlabelled, max_mb=MAX_MB)
     ]
-
-
-def _read_lines(path: Path, model: type[_Line]) -> Iterator[_Line]:
-    for number, line in enumerate(read_text(path, max_mb=MAX_MB).split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            yield model.model_validate_json(line)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in fault["loc"]).lstrip(".")
-            cause = fault["msg"].removeprefix("Value error, ").replace("at line 1 column", "at column")
-            raise BadInput(f"{path}:{number}: {place + ': ' if place else ''}{cause}") from error

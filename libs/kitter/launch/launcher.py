@@ -23,6 +23,8 @@ from kitter.settings import Settings
 SERVICES = ("perception", "state", "graph", "inference", "transfer", "motion", "console")
 READY_WITHIN_S = 90.0
 
+_LOCAL = {"profile": None, "listen_host": None, "guest_cells": (), "cell_kind": None}
+"""A launched cell is on loopback, and apart from any deployed one."""
 _ENVIRONMENT = {
     "ORT_DISABLE_TELEMETRY": "1",
     # Small matrices in many processes: a pool of spinning threads in each would starve the others.
@@ -52,8 +54,10 @@ async def launch(
         home.claim(kind)
         record_file(home).unlink(missing_ok=True)  # A killed launcher's.
         settings = prepare(settings)
-        addresses = {name: stack.enter_context(reserved_address()) for name in ("nats", "page", *services)}
-        settings = settings.model_copy(update={"home": home.path, "addresses": addresses})
+        listeners = ("nats", "page", *services, *(f"{name}-metrics" for name in services))
+        addresses = {name: stack.enter_context(reserved_address()) for name in listeners}
+        settings = settings.model_copy(update={"home": home.path, "addresses": addresses, **_LOCAL})
+        _list_metrics(home, settings, services)
         nats = _nats_process(home, settings)
         others = [_service_process(home, settings, name) for name in services]
 
@@ -81,6 +85,16 @@ async def _supervising(processes: Sequence[Supervised], started: Callable[[], No
                 task.cancel()
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from errors.exceptions[0].__cause__
+
+
+def _list_metrics(home: Home, settings: Settings, services: Sequence[str]) -> None:
+    """In the form of Prometheus's `file_sd_configs`."""
+    targets = [
+        {"targets": [settings.addresses[f"{name}-metrics"]], "labels": {"cell": settings.cell_id, "service": name}}
+        for name in services
+    ]
+    with replacing(home.run / "prometheus.json") as file:
+        file.write(json.dumps(targets).encode())
 
 
 def _nats_process(home: Home, settings: Settings) -> Supervised:

@@ -10,9 +10,17 @@ from kitter.recipes.wire import from_message
 from kitter.v1.events_pb2 import Event, UnitStarted
 from kitter.v1.inference_pb2 import RankRequest, RankResponse
 
-DECISIONS = ("step_completed", "part_requested", "withheld", "unit_finished")
+DECISIONS = ("step_completed", "part_requested", "withheld", "mistake_found", "unit_finished")
 # State publishes these only when it has nothing to decide, so each says that `decide` gave nothing there.
-_WHEN_SETTLED = ("ticked", "unit_started", "operator_acted", "refilled")
+_WHEN_SETTLED = (
+    "ticked",
+    "unit_started",
+    "operator_acted",
+    "refilled",
+    "task_approved",
+    "measured",
+    "problem_reported",
+)
 
 Ranker = Callable[[RankRequest], RankResponse]
 

@@ -1,16 +1,23 @@
 """The connection to NATS."""
 
+import ssl
+from typing import Any
+
 import nats
 import structlog
 from nats.aio.client import Client as Bus
+
+from kitter.access.identity import server_name
+from kitter.access.profile import Profile
+from kitter.access.subjects import inbox_of
 
 __all__ = ["Bus", "connect"]
 
 logger = structlog.get_logger()
 
 
-async def connect(address: str, secret: str, name: str) -> Bus:
-    """Wait for the server, and return a connection that never stops reconnecting."""
+async def connect(address: str, credentials: Profile | str, name: str) -> Bus:
+    """Wait for the server, and return a connection that never stops reconnecting. A string is the cell's secret."""
     last_error = ""
 
     async def report(error: Exception) -> None:
@@ -19,12 +26,19 @@ async def connect(address: str, secret: str, name: str) -> Bus:
             last_error = repr(error)
             logger.warning("NATS reported an error", error=last_error)
 
+    login: dict[str, Any] = {"token": credentials}
+    if isinstance(credentials, Profile):
+        login = {
+            "tls": credentials.tls_context(ssl.Purpose.SERVER_AUTH),
+            "tls_hostname": server_name("nats"),
+            "inbox_prefix": inbox_of(credentials.identity),
+        }
     return await nats.connect(
         f"nats://{address}",
-        token=secret,
         name=name,
         error_cb=report,
         max_reconnect_attempts=-1,
         reconnect_time_wait=0.1,  # type: ignore[arg-type, unused-ignore]
         ping_interval=5,
+        **login,
     )

@@ -6,6 +6,10 @@ from kitter.errors import BadInput, KitterError, NotFound, Refused, Unavailable
 
 SECRET_HEADER = "authorization"
 CELL_HEADER = "kitter-cell"
+TRACE_HEADER = "kitter-trace"
+
+MAX_MESSAGE_BYTES = 4 * 2**20
+LONGEST_CALL_S = 600.0
 
 STATUS_OF_ERROR: dict[type[KitterError], StatusCode] = {
     NotFound: StatusCode.NOT_FOUND,

@@ -6,15 +6,19 @@ from typing import Any
 
 import grpc
 
+from kitter.access.identity import server_name
+from kitter.access.profile import Profile
 from kitter.errors import KitterError, Unavailable
-from kitter.runtime.calls import STATUS_OF_ERROR
+from kitter.runtime import trace
+from kitter.runtime.calls import LONGEST_CALL_S, MAX_MESSAGE_BYTES, STATUS_OF_ERROR, TRACE_HEADER
 
 DEADLINE_S = 10.0
-"""For a call that gives no `timeout`. A stream has none, and raises gRPC's own errors."""
+"""For a call that gives no `timeout`. A stream gets `LONGEST_CALL_S`, and a watch none."""
 
-_OPTIONS = [
+_OPTIONS: list[tuple[str, Any]] = [
     ("grpc.enable_http_proxy", 0),
     ("grpc.enable_retries", 0),
+    ("grpc.max_send_message_length", MAX_MESSAGE_BYTES),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 300),
 ]
@@ -25,9 +29,12 @@ _ERROR_OF_STATUS = {code: kind for kind, code in STATUS_OF_ERROR.items()}
 class Caller:
     service: str
     headers: Sequence[tuple[str, str]]
+    profile: Profile | None = None
 
     def stamp(self, details: Any, deadline_s: float | None) -> Any:
-        headers = [*(details.metadata or ()), *self.headers]
+        headers = [(TRACE_HEADER, trace.current()), *(details.metadata or ()), *self.headers]
+        if "/Watch" in str(details.method):
+            deadline_s = None
         return details._replace(metadata=headers, timeout=deadline_s if details.timeout is None else details.timeout)
 
     def error_of(self, failure: Any) -> KitterError:
@@ -37,11 +44,23 @@ class Caller:
 
 
 def open_channel(address: str, caller: Caller) -> grpc.Channel:
-    return grpc.intercept_channel(grpc.insecure_channel(address, _OPTIONS), _Calls(caller))
+    channel = (
+        grpc.secure_channel(address, *_tls(caller)) if caller.profile else grpc.insecure_channel(address, _OPTIONS)
+    )
+    return grpc.intercept_channel(channel, _Calls(caller))
 
 
 def open_async_channel(address: str, caller: Caller) -> grpc.aio.Channel:
-    return grpc.aio.insecure_channel(address, _OPTIONS, interceptors=[_AsyncCalls(caller), _AsyncStreams(caller)])
+    interceptors = [_AsyncCalls(caller), _AsyncStreams(caller)]
+    if caller.profile:
+        return grpc.aio.secure_channel(address, *_tls(caller), interceptors=interceptors)
+    return grpc.aio.insecure_channel(address, _OPTIONS, interceptors=interceptors)
+
+
+def _tls(caller: Caller) -> tuple[grpc.ChannelCredentials, list[tuple[str, Any]]]:
+    assert caller.profile is not None
+    credentials = grpc.ssl_channel_credentials(caller.profile.authority, caller.profile.key, caller.profile.certificate)
+    return credentials, [*_OPTIONS, ("grpc.ssl_target_name_override", server_name(caller.service))]
 
 
 @dataclass
@@ -55,7 +74,7 @@ class _Calls(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor
         return call
 
     def intercept_unary_stream(self, continuation: Any, details: Any, request: Any) -> Any:
-        return continuation(self.caller.stamp(details, None), request)
+        return continuation(self.caller.stamp(details, LONGEST_CALL_S), request)
 
 
 @dataclass
@@ -76,4 +95,4 @@ class _AsyncStreams(grpc.aio.UnaryStreamClientInterceptor):
     caller: Caller
 
     async def intercept_unary_stream(self, continuation: Any, details: Any, request: Any) -> Any:
-        return await continuation(self.caller.stamp(details, None), request)
+        return await continuation(self.caller.stamp(details, LONGEST_CALL_S), request)

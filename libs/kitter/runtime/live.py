@@ -1,6 +1,7 @@
 """Live subjects: values outside the log, of which only the newest matters."""
 
 import asyncio
+from collections.abc import Callable
 from typing import Generic, Literal, TypeVar
 
 from google.protobuf.message import Message
@@ -8,8 +9,8 @@ from nats.aio.msg import Msg
 
 from kitter.runtime.bus import Bus
 
-Topic = Literal["scene", "arm"]
-"""`scene` carries `Scene` from perception, and `arm` carries `Arm` from motion."""
+Topic = Literal["scene", "video", "arm"]
+"""Perception publishes `Scene` and `Picture`, and motion `Arm`."""
 
 Value = TypeVar("Value", bound=Message)
 
@@ -43,9 +44,13 @@ class LiveSubjects:
 
     async def watch(self, topic: Topic, value_type: type[Value]) -> Newest[Value]:
         newest: Newest[Value] = Newest()
+        await self.listen(topic, lambda payload: newest.set(value_type.FromString(payload)))
+        return newest
+
+    async def listen(self, topic: Topic, take: Callable[[bytes], None]) -> None:
+        """For a recorder, which wants every value and reads few."""
 
         async def receive(message: Msg) -> None:
-            newest.set(value_type.FromString(message.data))
+            take(message.data)
 
         await self._bus.subscribe(f"{self._prefix}.{topic}", cb=receive)
-        return newest

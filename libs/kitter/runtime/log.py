@@ -2,15 +2,18 @@
 
 import asyncio
 import uuid
+from collections import deque
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 
+import structlog
 from google.protobuf.message import DecodeError
 from nats import errors
 from nats.js import api
 from nats.js.errors import APIError, NoStreamResponseError, NotFoundError, ServiceUnavailableError
 
 from kitter.errors import Unavailable
+from kitter.runtime import metrics, trace
 from kitter.runtime.bus import Bus
 from kitter.runtime.clock import Clock
 from kitter.v1.events_pb2 import Event
@@ -18,6 +21,8 @@ from kitter.v1.events_pb2 import Event
 MAX_LOG_BYTES = 4 * 2**30
 _WRONG_LAST_SEQUENCE = 10071
 _OUTAGE = (TimeoutError, NoStreamResponseError, errors.NoRespondersError, errors.OutboundBufferLimitError)
+
+logger = structlog.get_logger()
 
 
 class Overtaken(Exception):
@@ -35,6 +40,7 @@ class EventLog:
         self._clock = clock
         self._stream = f"kitter-{cell_id}"
         self._prefix = f"kitter.{cell_id}.log"
+        self._recent: deque[Event] = deque(maxlen=256)
         self.end_at_start = 0
         """The last position when this process joined."""
 
@@ -53,13 +59,14 @@ class EventLog:
         event.id = event.id or uuid.uuid4().hex
         event.cell, event.source, event.time_s = self._cell_id, self._source, self._clock.now_s()
         event.wall_time.GetCurrentTime()
+        event.trace = trace.current() or self._trace_of_cause(event, after) or trace.new()
         subject, payload = f"{self._prefix}.{event.WhichOneof('kind')}", event.SerializeToString()
         # A conditional write cannot land twice. For any other, the server drops a repeat of the id.
         headers = {"Nats-Msg-Id": event.id} if after is None else {"Nats-Expected-Last-Sequence": str(after)}
         while True:
             try:
                 event.position = (await self._jetstream.publish(subject, payload, headers=headers)).seq
-                return event
+                return self._published(event)
             except _OUTAGE:
                 await asyncio.sleep(0.1)
             except errors.MaxPayloadError as error:
@@ -70,7 +77,7 @@ class EventLog:
                 landed = await self._read(seq=after + 1)
                 if landed is None or (landed.id, landed.time_s) != (event.id, event.time_s):
                     raise Overtaken from error
-                return landed  # An earlier try did land, and its answer was lost.
+                return self._published(landed)  # An earlier try did land, and its answer was lost.
 
     async def last(self, kind: str = "*") -> Event | None:
         """The newest event of a kind, such as `unit_started`, or of any."""
@@ -97,7 +104,8 @@ class EventLog:
                         continue
                     if (position := message.metadata.sequence.stream) > after:
                         after = position
-                        yield _decode(message.data, position)
+                        self._recent.append(event := _decode(message.data, position))
+                        yield event
             finally:
                 with suppress(errors.Error):
                     await subscription.unsubscribe()
@@ -111,6 +119,21 @@ class EventLog:
                     yield event
                     if event.position >= newest.position:
                         return
+
+    def _published(self, event: Event) -> Event:
+        self._recent.append(event)
+        kind = event.WhichOneof("kind")
+        metrics.EVENTS.labels(kind).inc()
+        if structlog.is_configured():  # A command's output is its result.
+            logger.info("event", kind=kind, position=event.position, trace=event.trace)
+        return event
+
+    def _trace_of_cause(self, event: Event, after: int | None) -> str:
+        """A decision follows from the event before it, and a move from its request."""
+        request_id = getattr(getattr(event, event.WhichOneof("kind") or "id"), "request_id", None)
+        return next(
+            (each.trace for each in reversed(self._recent) if each.position == after or each.id == request_id), ""
+        )
 
     async def _read(self, *, seq: int | None = None, subject: str | None = None) -> Event | None:
         while True:

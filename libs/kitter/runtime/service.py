@@ -10,16 +10,20 @@ from typing import NoReturn, TypeVar
 
 import grpc
 import structlog
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1.health import SERVICE_NAME as HEALTH_API
 from grpc_reflection.v1alpha import reflection
 
+from kitter.access.profile import Profile, read_profile
 from kitter.cell.file import Cell, read_cell
 from kitter.client import AsyncClient
-from kitter.errors import BadInput, KitterError, Unavailable
+from kitter.errors import BadInput, KitterError
 from kitter.home import Home
+from kitter.runtime import metrics
 from kitter.runtime.bus import Bus, connect
 from kitter.runtime.clock import Clock
-from kitter.runtime.guard import Guard
+from kitter.runtime.guard import Guard, by_certificate, by_secret
+from kitter.runtime.health import Health
+from kitter.runtime.listeners import grpc_server, listen_address, monitoring
 from kitter.runtime.live import LiveSubjects
 from kitter.runtime.log import EventLog
 from kitter.settings import Settings, read_settings
@@ -32,33 +36,42 @@ logger = structlog.get_logger()
 class Runtime:
     """All that a service may touch beside its own logic."""
 
-    def __init__(self, name: str, settings: Settings, bus: Bus) -> None:
+    def __init__(self, name: str, settings: Settings, bus: Bus, health: Health) -> None:
         self.name = name
         self.settings = settings
         self.home = Home(settings.home)
+        self.health = health
+        self.profile = _profile_of(settings)
         self.clock = Clock(settings.clock_rate)
         self.log = EventLog(bus, settings.cell_id, name, self.clock)
         self.live = LiveSubjects(bus, settings.cell_id)
-        self.client = AsyncClient(settings.addresses, self.home.secret(), settings.cell_id)
-        self._bus = bus
+        self.client = AsyncClient(settings.addresses, self.profile or self.home.secret(), settings.cell_id)
+        self.bus = bus
 
     @classmethod
-    async def connect(cls, name: str, settings: Settings) -> "Runtime":
-        address = settings.address_of("nats")
-        runtime = cls(name, settings, await connect(address, Home(settings.home).secret(), name))
+    async def connect(cls, name: str, settings: Settings, health: Health | None = None) -> "Runtime":
+        credentials = _profile_of(settings) or Home(settings.home).secret()
+        bus = await connect(settings.address_of("nats"), credentials, name)
+        runtime = cls(name, settings, bus, health or Health(_api_of(name)))
         await runtime.log.create()
         return runtime
 
     async def close(self) -> None:
         await self.client.close()
         with suppress(OSError):  # The server may be gone already.
-            await self._bus.close()
+            await self.bus.close()
 
     @cached_property
     def cell(self) -> Cell:
         if self.settings.cell_file is None:
             raise BadInput(f"{self.name} needs the cell file; set KITTER_CELL_FILE")
         return read_cell(self.settings.cell_file)
+
+    async def log_of(self, cell_id: str) -> EventLog:
+        """The log of a cell that shares this one's NATS."""
+        log = EventLog(self.bus, cell_id, self.name, self.clock)
+        await log.create()
+        return log
 
     async def serve(
         self,
@@ -68,32 +81,21 @@ class Runtime:
         ready: Callable[[], bool] = lambda: True,
     ) -> NoReturn:
         """Answer calls until cancelled. The service is healthy while NATS is connected and `ready()` holds."""
-        guard = Guard(self.home.secret(), self.settings.cell_id)
-        server = grpc.aio.server(interceptors=[guard], options=[("grpc.so_reuseport", 0)])
+        cell_id, address = self.settings.cell_id, listen_address(self.settings, self.name)
+        if self.profile:
+            admit = by_certificate(self.home, cell_id, self.settings.guest_cells if self.name == "graph" else ())
+        else:
+            admit = by_secret(self.home.secret(), cell_id)
+        server = grpc_server(address, self.profile, [Guard(admit)])
         add_to_server(servicer, server)
-        checks = health.aio.HealthServicer()  # type: ignore[attr-defined, unused-ignore]
-        health_pb2_grpc.add_HealthServicer_to_server(checks, server)  # type: ignore[no-untyped-call, unused-ignore]
-        api = f"kitter.v1.{self.name.capitalize()}Service"
-        reflection.enable_server_reflection([api, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
-        address = self.settings.address_of(self.name)
-        try:
-            server.add_insecure_port(address)
-        except RuntimeError as error:
-            raise Unavailable(f"{self.name} cannot listen on {address}") from error
-
-        async def report_health() -> None:
-            statuses = health_pb2.HealthCheckResponse
-            status = statuses.SERVING if self._bus.is_connected and ready() else statuses.NOT_SERVING
-            for name in ("", api):
-                await checks.set(name, status)
-
-        await report_health()
+        self.health.add_to(server)
+        reflection.enable_server_reflection([_api_of(self.name), HEALTH_API, reflection.SERVICE_NAME], server)
+        self.health.ready = lambda: self.bus.is_connected and ready()
+        await self.health.report()
         await server.start()
         logger.info("listening", address=address)
         try:
-            while True:
-                await asyncio.sleep(0.25)
-                await report_health()
+            await self.health.keep_reporting()
         finally:
             await server.stop(grace=0.2)
 
@@ -124,9 +126,24 @@ async def _until_signalled(name: str, main: Callable[[Runtime], Awaitable[object
     assert task is not None
     for ending in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
+    settings, health = read_settings(), Health(_api_of(name))
+    if settings.cell_kind:
+        Home(settings.home).claim(settings.cell_kind)
+    if profile := _profile_of(settings):
+        metrics.CERTIFICATE_EXPIRY.labels(profile.heading.name).set(profile.heading.expires.timestamp())
+    await health.report()
     with suppress(asyncio.CancelledError):
-        runtime = await Runtime.connect(name, read_settings())
-        try:
-            await main(runtime)
-        finally:
-            await runtime.close()
+        async with monitoring(name, settings, profile, health):
+            runtime = await Runtime.connect(name, settings, health)
+            try:
+                await main(runtime)
+            finally:
+                await runtime.close()
+
+
+def _profile_of(settings: Settings) -> Profile | None:
+    return read_profile(settings.profile) if settings.profile else None
+
+
+def _api_of(name: str) -> str:
+    return f"kitter.v1.{name.capitalize()}Service"

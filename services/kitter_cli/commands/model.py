@@ -122,9 +122,11 @@ def _accepted_facts() -> "Dataset":
     from kitter.home import Home
     from kitter.links.datasets import Dataset
     from kitter.settings import read_settings
+    from kitter.tasks.facts import INSTANCE
     from kitter_cli.recipe_store import accepted_facts
 
     facts, types = accepted_facts(Home(read_settings().home))
+    facts = [fact for fact in facts if not fact[0].startswith(INSTANCE)]  # Executions are a log, not knowledge.
     return Dataset(facts, types={entity: [kind] for entity, kind in types.items()})
 
 

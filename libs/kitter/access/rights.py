@@ -1,0 +1,34 @@
+"""Which role may make which call."""
+
+from kitter.access.identity import MACHINE_ROLES, PERSON_ROLES
+
+_EVERYONE = (*MACHINE_ROLES, *PERSON_ROLES)
+_STATION = ("console", "station", "simulator")
+"""Those who stand at the cell and can see the arm. The simulator is the operator of a simulated cell."""
+_OPERATORS = (*_STATION, "operator", "engineer", "admin")
+_ENGINEERS = ("console", "engineer", "admin")
+
+_READING = ("Get", "List", "Watch", "Export", "Rank", "Judge")
+_CALLERS = {
+    "ConsoleService/GetLink": ("station", "admin"),  # The link opens the page that starts the arm.
+    "ArchiveService/ExportBackup": ("engineer", "admin"),
+    "GraphService/Backup": (*_ENGINEERS, "archive"),
+    "MotionService/Stop": _EVERYONE,
+    "TransferService/Transfer": _EVERYONE,
+}
+_WRITERS = {
+    "MotionService": _STATION,
+    "StateService": _OPERATORS,
+    "GraphService": (*_ENGINEERS, "state", "transfer"),
+}
+
+
+def callers_of(method: str) -> tuple[str, ...]:
+    """The roles that may call `method`, such as `/kitter.v1.MotionService/Resume`."""
+    call = method.removeprefix("/kitter.v1.")
+    service, _, name = call.partition("/")
+    if call in _CALLERS:
+        return _CALLERS[call]
+    if name.startswith(_READING) or method.startswith("/grpc.reflection."):
+        return _EVERYONE
+    return _WRITERS.get(service, _ENGINEERS)
