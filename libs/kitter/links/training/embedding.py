@@ -62,6 +62,11 @@ class FrozenEmbedding(nn.Module):
 
 
 def train_embedding(problem: Problem, method: Method, run: Run) -> tuple[FrozenEmbedding, int]:
+    best, steps = fit_embedding(problem, method, run)
+    return FrozenEmbedding(best, problem.graph), steps
+
+
+def fit_embedding(problem: Problem, method: Method, run: Run) -> tuple[Embedding, int]:
     graph = problem.graph
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     if device.type == "cuda":
@@ -79,8 +84,7 @@ def train_embedding(problem: Problem, method: Method, run: Run) -> tuple[FrozenE
         lambda average: problem.validation_score(FrozenEmbedding(average, graph).scorer()),
         first_check=100,
     )
-    best, steps = fit(task, run)
-    return FrozenEmbedding(best, graph), steps
+    return fit(task, run)
 
 
 @dataclass(frozen=True)

@@ -140,15 +140,15 @@ class RelationalGcn(Encoder):
     def forward(self, wanted: Ints, asked: Ints) -> Encoded:
         near = Neighbourhoods(self.graph, wanted, asked, self.self_loops.device)
         far = Neighbourhoods(self.graph, near.entities, asked, self.self_loops.device)
-        entities = self.table.rows(far.entities)
-        for edges, matrices, self_loop in zip((far, near), self.by_relation, self.self_loops, strict=True):
-            entities = entities.relu() if edges is near else entities
-            groups = torch.split(
-                edges.means(entities, entities.new_ones(len(edges.sources))), edges.groups_per_relation
-            )
-            messages = torch.cat([group @ matrix for group, matrix in zip(groups, matrices.unbind(), strict=True)])
-            entities = (entities.index_select(0, edges.own) @ self_loop).index_add(0, edges.centres, messages)
-        return Encoded(entities, self.table.relations)
+        hidden = self.layer(0, far, self.table.rows(far.entities)).relu()
+        return Encoded(self.layer(1, near, hidden), self.table.relations)
+
+    def layer(self, number: int, edges: Neighbourhoods, entities: Tensor) -> Tensor:
+        """From the features of `edges.entities` to a vector for each centre."""
+        groups = torch.split(edges.means(entities, entities.new_ones(len(edges.sources))), edges.groups_per_relation)
+        matrices = self.by_relation[number].unbind()
+        messages = torch.cat([group @ matrix for group, matrix in zip(groups, matrices, strict=True)])
+        return (entities.index_select(0, edges.own) @ self.self_loops[number]).index_add(0, edges.centres, messages)
 
 
 def _as_real(spectra: Tensor) -> Tensor:

@@ -1,0 +1,185 @@
+"""Work out, across skills, which properties decide the actions.
+
+A hypothesis names up to three attributes. Under it, a trait that varies within a skill follows from some of them, either
+alike in all such skills or in each its own way. A property that brings the same trait in three skills so explains with
+three classes what any other needs nine for, and one that is equal where the actions differ is ruled out. Answers are
+averaged over the hypotheses by their evidence.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import gammaln, log_softmax, logsumexp, softmax
+
+from kitter.links.arrays import Flags, Ints
+from kitter.tasks.cases import Case, KnownCase
+from kitter.tasks.choice.attributes import SKILL, Attributes
+from kitter.tasks.choice.patterns import Patterns, Table
+
+IMPURITY = 0.1
+"""The weight, in tasks, of a class's prior: how readily it holds tasks with a trait and without."""
+UNSEEN_CLASS = 0.02
+"""How much a hypothesis counts for a task whose class no template of its skill is in."""
+JOINT_CAUSE = 3.0
+"""The cost, in log likelihood, of a trait that follows only from two properties together."""
+LEAST_DECIDING = 0.35
+MOST_ATTRIBUTES = 3
+_BEAM, _PARTNERS, _KEPT = 4, 40, 24
+
+Columns = tuple[int, ...]
+
+
+class Expectation(NamedTuple):
+    """What one hypothesis expects of some tasks."""
+
+    chances: Table
+    """Shape [cases, traits]."""
+    cover: Table
+    """From 0 to 1: how far the skill has templates of the task's class, by the attributes that matter to it."""
+    is_matched: Flags
+    """Whether one template of the skill agrees in all of its attributes."""
+
+
+class Deciding:
+    def __init__(self, known: Sequence[KnownCase], patterns: Patterns) -> None:
+        self.attributes = Attributes(known)
+        self.codes = self.attributes.codes(known)
+        self._patterns = patterns
+        self._traits = patterns.traits[patterns.of_known]
+        skills = self._members((SKILL,))
+        counts = skills.T @ (skills @ self._traits)
+        self._varies = ((counts > 0) & (counts < skills.T @ skills.sum(axis=1)[:, None])).astype(float)
+        """Shape [known, traits]: whether some tasks of that task's skill have the trait, and some do not."""
+        self._varying = self._traits * self._varies
+        self._rates = (self._varying.sum(axis=0) + 0.5) / (self._varies.sum(axis=0) + 1)
+        self._evidence, self._score = cache(self._evidence_of), cache(self._score_of)
+        self.hypotheses = self._search()
+        """The likeliest first."""
+        self.beliefs: Table = softmax([self._score(each) for each in self.hypotheses])
+        firsts = {case.skill_key: row for row, case in enumerate(known)}
+        self._importance = self._importance_in(
+            {None: self._varies.any(axis=0), **{s: self._varies[row] for s, row in firsts.items()}}
+        )
+
+    def deciders(self, case: Case) -> list[str]:
+        """The properties that are likely to matter in the case's skill, the likeliest first."""
+        beliefs = self._importance.get(case.skill_key, self._importance[None])
+        return sorted((name for name in beliefs if beliefs[name] >= LEAST_DECIDING), key=lambda name: -beliefs[name])
+
+    def agreement(self, cases: Sequence[Case]) -> Table:
+        """The share of attributes in which each case equals each known task, shape [cases, known]."""
+        columns = zip(self.attributes.codes(cases).T, self.codes.T, strict=True)
+        return np.asarray(sum(own[:, None] == known for own, known in columns) / len(self.attributes.all))
+
+    def log_shares(self, expected: Sequence[Expectation]) -> Table:
+        """Each pattern's, shape [cases, patterns]."""
+        shares = [log_softmax(np.log(c / (1 - c)) @ self._patterns.traits.T, axis=1) for c, _, _ in expected]
+        log_shares: Table = logsumexp(shares, b=self.weights(expected)[:, :, None], axis=0)
+        return log_shares
+
+    def weights(self, expected: Sequence[Expectation]) -> Table:
+        """Each hypothesis's, shape [hypotheses, cases]."""
+        weights = self.beliefs[:, None] * np.maximum([each.cover for each in expected], UNSEEN_CLASS)
+        return np.asarray(weights / weights.sum(axis=0))
+
+    def expect(self, cases: Sequence[Case], visible: Flags) -> Iterator[Expectation]:
+        """Under each hypothesis in turn. `visible`, shape [cases, known], is what each case may learn from."""
+        codes = self.attributes.codes(cases)
+
+        def equal(columns: Columns) -> Flags:
+            return np.logical_and.reduce([visible, *(codes[:, each, None] == self.codes[:, each] for each in columns)])
+
+        @cache
+        def is_seen(columns: Columns) -> Flags:
+            return np.asarray(equal((SKILL, *columns)).any(axis=1))
+
+        own = equal((SKILL,))
+        having, size = own @ self._traits, own.sum(axis=1, keepdims=True)
+        in_skill = _smoothed(having, size, (self._traits.sum(axis=0) + 0.5) / (len(self.codes) + 1))
+        varies = (having > 0) & (having < size)
+
+        @cache
+        def within(cause: Columns) -> Table:
+            peers = equal(cause)
+            if SKILL in cause:
+                return _smoothed(peers @ self._traits, peers.sum(axis=1, keepdims=True), in_skill)
+            return _smoothed(peers @ self._varying, peers @ self._varies, in_skill)
+
+        for hypothesis in self.hypotheses:
+            chances, support = np.zeros((2, *in_skill.shape))
+            for cause, share in self._shares(hypothesis):
+                # A trait that the skill's templates agree on is borrowed only for a class that they lack, and as far
+                # as the same cause explains the traits in which they differ.
+                reach = np.where(varies, 1, (varies * share).max(axis=1, keepdims=True) * ~is_seen(cause)[:, None])
+                chances += share * (in_skill + reach * (within(cause) - in_skill))
+                support += share * is_seen(cause)[:, None]
+            yield Expectation(chances, support.min(axis=1, where=varies, initial=1), is_seen(hypothesis))
+
+    def _importance_in(self, varying: Mapping[str | None, Table]) -> dict[str | None, dict[str, float]]:
+        """By skill and property: the most belief that any trait which varies in the skill follows from the property."""
+        of_traits: dict[str, Table] = {}
+        for hypothesis, belief in zip(self.hypotheses, self.beliefs, strict=True):
+            for cause, share in self._shares(hypothesis):
+                attributes = (self.attributes.all[column] for column in cause)
+                for name in sorted({each.name for each in attributes if each.is_property}):
+                    of_traits[name] = of_traits.get(name, 0) + belief * share
+        return {
+            skill: {name: float((beliefs * varies).max()) for name, beliefs in of_traits.items()}
+            for skill, varies in varying.items()
+        }
+
+    def _shares(self, hypothesis: Columns) -> Iterator[tuple[Columns, Table]]:
+        """Each cause, with how far each trait is put down to it."""
+        causes = _causes(hypothesis)
+        return zip(causes, softmax([self._evidence(each) for each in causes], axis=0), strict=True)
+
+    def _search(self) -> list[Columns]:
+        def ranked(hypotheses: set[Columns]) -> list[Columns]:
+            return sorted(hypotheses, key=lambda each: (-self._score(each), each))
+
+        level = ranked({(column,) for column in range(1, len(self.attributes.all))})
+        partners, found = level[:_PARTNERS], {(), *level}
+        for _ in range(MOST_ATTRIBUTES - 1):
+            level = ranked(
+                {tuple(sorted(one + more)) for one in level[:_BEAM] for more in partners if more[0] not in one}
+            )
+            found.update(level)
+        return ranked(found)[:_KEPT]
+
+    def _score_of(self, hypothesis: Columns) -> float:
+        of_traits = np.max([self._evidence(each) for each in _causes(hypothesis)], axis=0)
+        return float(of_traits.sum()) + sum(self.attributes.all[column].log_prior for column in hypothesis)
+
+    def _evidence_of(self, cause: Columns) -> Table:
+        """Each trait's beta-Bernoulli log likelihood in the skills where it varies, if it follows from `cause`."""
+        members = self._members(cause)
+        having, sizes = members @ self._varying, members @ self._varies
+        there, missing = IMPURITY * self._rates, IMPURITY * (1 - self._rates)
+        of_classes = _log_rising(there, having) + _log_rising(missing, sizes - having) - _log_rising(IMPURITY, sizes)
+        names = {self.attributes.all[column].name for column in cause if column != SKILL}
+        return np.asarray(of_classes.sum(axis=0) - JOINT_CAUSE * max(len(names) - 1, 0))
+
+    def _members(self, columns: Columns) -> sparse.csr_array:
+        """Shape [classes, known]."""
+        classes: Ints = np.zeros(len(self.codes), np.int64)
+        for column in columns:
+            classes = np.unique(classes * len(classes) + self.codes[:, column], return_inverse=True)[1]
+        return sparse.csr_array((np.ones(len(classes)), (classes, np.arange(len(classes)))))
+
+
+def _causes(hypothesis: Columns) -> list[Columns]:
+    """What a trait may follow from: the skill alone, or some of the attributes, with the skill or without."""
+    subsets = [subset for count in range(len(hypothesis)) for subset in combinations(hypothesis, count + 1)]
+    return [(SKILL,), *subsets, *((SKILL, *subset) for subset in subsets)]
+
+
+def _smoothed(having: Table, size: Table | Ints, prior: Table) -> Table:
+    return (having + IMPURITY * prior) / (size + IMPURITY)
+
+
+def _log_rising(start: Table | float, count: Table) -> Table:
+    return np.asarray(gammaln(start + count) - gammaln(start))
