@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat, StringConstraints, model_validator
 
 from kitter.cell.camera import Camera
 from kitter.cell.places import Box, Place
-from kitter.cell.robot import Robot
+from kitter.cell.robot import NO_ROBOT, Robot
 from kitter.errors import unknown_name
 from kitter.files.documents import Document, YamlFile
 
@@ -17,11 +17,11 @@ CellId = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
 
 class Cell(Document):
     format: Annotated[int, Field(ge=1, le=1)]
-    robot: Robot
+    robot: Robot = NO_ROBOT
     cameras: dict[str, Camera]
     places: dict[str, Place]
-    operator_zone: Box
-    """No part of the arm ever enters it."""
+    operator_zone: Box | None = None
+    """No part of the arm ever enters it. A cell with a robot has one."""
     obstacles: dict[str, Box] = Field(default_factory=dict)
     frame_max_age_s: PositiveFloat = 0.3
     """An older frame says nothing about hands."""
@@ -36,7 +36,13 @@ class Cell(Document):
         parts = [place.part for place in self.places_of("bin").values()]
         if shared := [part for part in parts if parts.count(part) > 1]:
             raise ValueError(f"the part {shared[0]!r} has more than one bin")
+        if self.has_robot and self.operator_zone is None:
+            raise ValueError("the key 'operator_zone' is missing")
         return self
+
+    @property
+    def has_robot(self) -> bool:
+        return self.robot != NO_ROBOT
 
     def places_of(self, kind: Literal["bin", "slot", "fixture"]) -> dict[str, Place]:
         return {name: place for name, place in self.places.items() if place.kind == kind}
