@@ -1,11 +1,13 @@
 """Play recorded builds through running services, standing in for the camera, the robot and the operator."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from kitter.builds.files import Build
 from kitter.cell.file import Cell
+from kitter.errors import Refused
 from kitter.launch.launcher import launch
 from kitter.recipes.model import Part, Recipe, Step
 from kitter.recipes.wire import to_message
@@ -31,7 +33,7 @@ async def shadow(
     settings: Settings, builds: Sequence[Build], kits: Mapping[str, list[str]], show_done: Callable[[int], None]
 ) -> Tally:
     """A product with no kit has the parts that its earlier builds used."""
-    names = sorted({part for build in builds for row in build.rows for part in row}.union(*kits.values()))
+    names = sorted({part for build in builds for row in build.rows for part in row.parts}.union(*kits.values()))
     ids = {name: f"part-{index}" for index, name in enumerate(names)}  # A name in a log may be any text.
     prepare = partial(write_cell, cell=_paper_cell(ids.values()))
     tally = Tally()
@@ -40,7 +42,7 @@ async def shadow(
         bench = _Bench(runtime)
         await bench.start()
         for done, build in enumerate(builds, 1):
-            rows = [[ids[part] for part in row] for row in build.rows]
+            rows = [[ids[part] for part in row.parts] for row in build.rows]
             earlier = used_before.setdefault(build.product, {})
             kit = [ids[part] for part in kits[build.product]] if build.product in kits else list(earlier)
             await bench.play(f"product-{list(used_before).index(build.product)}", build.operator, kit, rows, tally)
@@ -75,9 +77,15 @@ class _Bench:
             tally.first_guess += next(guesses, None) in new
             tally.in_tray += any(part in new for part in self._tray.values())
             used.update(new)
+            missed = [part for part in new if part in kit and part not in self._tray.values()]
             self._tray = {slot: part for slot, part in self._tray.items() if part not in new}
             self._fixture += [part for part in new if part in kit]
-            await self._show()
+            position = await self._observe()
+            for part in missed:  # State would wait before it believed a part that did not come through the tray.
+                with suppress(Refused):  # On a slow machine, it has.
+                    done = events.OperatorActed(serial=self._progress.serial, done=part)
+                    position = (await client.state.Act(ActRequest(acted=done))).progress.position
+            await self._deliver(position)
         if serial := self._progress.serial:
             scrap = events.OperatorActed(serial=serial, scrap="the recording ends here")
             await client.state.Act(ActRequest(acted=scrap))
@@ -114,7 +122,7 @@ class _Bench:
 
 
 def _unordered(product: str, kit: list[str]) -> Recipe:
-    parts = {part: Part(name=part, quantity=1, size_mm=(40, 40, 15)) for part in kit}
+    parts = {part: Part(name=part, quantity=1) for part in kit}
     steps = tuple(Step(id=part, text=part, parts={part: 1}, evidence="fixture") for part in kit)
     return Recipe(product=product, parts=parts, steps=steps)
 
@@ -123,19 +131,18 @@ def _paper_cell(parts: Iterable[str]) -> Cell:
     """State reads only the places' names. No service that would use the devices or the geometry is started."""
     origin, nowhere = (0, 0, 0), "nowhere.invalid"
     place = {"centre_m": origin, "size_m": (1, 1), "camera": "none"}
+    cup = {"parts": 1, "size_m": (0.056, 0.056, 0.03), "mass_kg": 0.15}  # It has a template, so needs no approval.
     camera = {"source": nowhere, "size_px": (1, 1), "focal_px": (1, 1), "centre_px": (0, 0)}
     return Cell.model_validate(
         {
             "format": 1,
-            "robot": {"model": "ur5", "address": nowhere, "home_rad": (0,) * 6, "tool_length_m": 1},
             "cameras": {
                 "none": camera | {"base_tform_camera": {"translation_m": origin, "quaternion_xyzw": (0, 0, 0, 1)}}
             },
             "places": {
                 "fixture": place | {"kind": "fixture"},
                 **{slot: place | {"kind": "slot"} for slot in SLOTS},
-                **{f"bin-of-{part}": place | {"kind": "bin", "part": part} for part in parts},
+                **{f"bin-of-{part}": place | {"kind": "bin", "part": part, "cup": cup} for part in parts},
             },
-            "operator_zone": {"centre_m": origin, "size_m": (1, 1, 1)},
         }
     )

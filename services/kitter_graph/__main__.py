@@ -12,13 +12,14 @@ from kitter_graph.servicer import Servicer
 
 async def main(runtime: Runtime) -> None:
     with open_store(runtime.settings) as store, ThreadPoolExecutor(max_workers=1) as worker:
-        servicer = Servicer(runtime, store, worker)
+        servicer = Servicer(runtime.settings, store, worker)
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(servicer.follow_log())
+            for cell, follower in servicer.followers.items():
+                tasks.create_task(follower.follow(await runtime.log_of(cell)))
             await runtime.serve(
                 add_GraphServiceServicer_to_server,
                 cast(GraphServiceServicer, servicer),
-                ready=lambda: not servicer.is_stalled,
+                ready=lambda: not any(follower.is_stalled for follower in servicer.followers.values()),
             )
 
 

@@ -1,15 +1,24 @@
 """The simulated operator's screen: the same calls that the console makes."""
 
-from collections.abc import Iterator
+import secrets
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import structlog
 
 from kitter.errors import KitterError
 from kitter.runtime.service import Runtime
-from kitter.v1.events_pb2 import OperatorActed
+from kitter.v1.events_pb2 import Measured, OperatorActed
 from kitter.v1.motion_pb2 import GetRobotRequest, ResumeRequest
-from kitter.v1.state_pb2 import ActRequest, GetProgressRequest, Progress, StartUnitRequest
+from kitter.v1.orders_pb2 import AddOrdersRequest, OrderLine, WorkOrder
+from kitter.v1.state_pb2 import (
+    ActRequest,
+    ApproveRequest,
+    GetProgressRequest,
+    Progress,
+    ReportValueRequest,
+    StartUnitRequest,
+)
 
 logger = structlog.get_logger()
 
@@ -27,14 +36,31 @@ class CellScreen:
                 return (await self._client.state.GetProgress(GetProgressRequest(after_position=1))).progress
             await self._clock.sleep(1)
 
-    async def start_unit(self, product: str, operator: str) -> Progress | None:
+    async def place_order(self, products: Sequence[str]) -> str | None:
+        lines = [OrderLine(product=product, quantity=1) for product in products]
+        order = WorkOrder(id=f"simulated-{secrets.token_hex(3)}", lines=lines)
         with self._shrugging():
-            return (await self._client.state.StartUnit(StartUnitRequest(product=product, operator=operator))).progress
+            await self._client.graph.AddOrders(AddOrdersRequest(orders=[order]))
+            return order.id
+        return None
+
+    async def start_unit(self, product: str, order: str, operator: str) -> Progress | None:
+        request = StartUnitRequest(product=product, order=order, operator=operator)
+        with self._shrugging():
+            return (await self._client.state.StartUnit(request, timeout=60)).progress
         return None
 
     async def touch(self, acted: OperatorActed) -> None:
         with self._shrugging():
             await self._client.state.Act(ActRequest(acted=acted))
+
+    async def approve(self, serial: str, task: str) -> None:
+        with self._shrugging():
+            await self._client.state.Approve(ApproveRequest(serial=serial, task=task))
+
+    async def report(self, measured: Measured) -> None:
+        with self._shrugging():
+            await self._client.state.ReportValue(ReportValueRequest(measured=measured))
 
     async def resume_robot(self) -> None:
         with self._shrugging():

@@ -1,95 +1,139 @@
 """Ask the other services everything that a new unit's decisions will need, so that they make no call later."""
 
 import asyncio
-import hmac
 import secrets
+from collections.abc import Collection
+from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 
 import structlog
 
-from kitter.errors import NotFound, Refused, Unavailable
-from kitter.progress import State
-from kitter.progress.words import check_text
+from kitter.errors import NotFound, Refused, Unavailable, needing_extra
+from kitter.files.names import check_text
+from kitter.progress import RULES, State
+from kitter.progress.opening import first_parts
+from kitter.progress.people import pseudonym
 from kitter.recipes.gaps import gap_question, predictions_from
 from kitter.recipes.wire import from_message
 from kitter.runtime.service import Runtime
 from kitter.v1.events_pb2 import Sourcing, UnitStarted
-from kitter.v1.graph_pb2 import GetBriefingRequest
+from kitter.v1.graph_pb2 import GetBriefingRequest, GetBriefingResponse
 from kitter.v1.recipe_pb2 import SUPPLY_ROBOT, Part
 from kitter.v1.state_pb2 import StartUnitRequest
 from kitter.v1.transfer_pb2 import TransferRequest, Workpiece
 
 REQUEST_LIFE_S = 30.0
+DOUBT_S = 2.0
 
 logger = structlog.get_logger()
 
 
-async def brief(runtime: Runtime, request: StartUnitRequest, position: int) -> UnitStarted:
-    """Everything but what `take_over` adds at the moment of logging."""
-    for what in ("serial", "order", "operator"):
-        check_text(what, getattr(request, what))
-    serial = request.serial.strip() or f"{datetime.now(UTC):%y%m%d}-{secrets.token_hex(4).upper()}"
-    order = request.order.strip()
-    briefing = await runtime.client.graph.GetBriefing(
-        GetBriefingRequest(
-            cell=runtime.settings.cell_id, after_position=position, product=request.product, serial=serial, order=order
+class Briefer:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._bins = {place.part: (name, place) for name, place in runtime.cell.places_of("bin").items()}
+
+    async def brief(self, request: StartUnitRequest, position: int) -> UnitStarted:
+        """Everything but what `take_over` adds at the moment of logging."""
+        runtime = self._runtime
+        given = {what: getattr(request, what).strip() for what in ("product", "serial", "order")}
+        for what, text in (*given.items(), ("operator", request.operator.strip())):
+            check_text(what, text)
+        briefing = await runtime.client.graph.GetBriefing(
+            GetBriefingRequest(cell=runtime.settings.cell_id, after_position=position, **given)
         )
-    )
-    parts = {part.id: part for part in briefing.recipe.parts if part.supply == SUPPLY_ROBOT}
-    sourcing = await asyncio.gather(*(_sourcing(runtime, part) for part in parts.values()))
-    started = UnitStarted(
-        serial=serial,
-        order=order,
-        operator=_pseudonym(request.operator, runtime.home.secret()),
-        recipe=briefing.recipe,
-        confirmed=briefing.confirmed,
-        habits=briefing.habits,
-        sourcing=dict(zip(parts, sourcing, strict=True)),
-        slots=runtime.cell.places_of("slot"),
-        fixture=runtime.cell.places_of("fixture"),
-        reactive=runtime.settings.reactive,
-        request_life_s=REQUEST_LIFE_S,
-    )
-    await _predict_gaps(runtime, started)
-    return started
+        operator = pseudonym(request.operator, runtime.home.secret())
+        started = await self._outline(briefing, operator)
+        started.serial = briefing.serial or f"{datetime.now(UTC):%y%m%d}-{secrets.token_hex(4).upper()}"
+        started.half_built = request.half_built and not briefing.rework
+        await self._source(started, briefing, {part.id for part in briefing.recipe.parts})
+        await self._predict_gaps(started)
+        if briefing.HasField("following") and not started.reactive:
+            with suppress(Refused):  # What is wrong with the next unit is said when that one is started.
+                firsts = first_parts(await self._outline(briefing.following, operator))
+                await self._source(started, briefing.following, {first.part for first in firsts})
+                started.following.extend(firsts)
+        return started
+
+    async def _outline(self, briefing: GetBriefingResponse, operator: str) -> UnitStarted:
+        """With each part's bin, but not yet its task."""
+        runtime = self._runtime
+        started = UnitStarted(
+            rules=RULES,
+            order=briefing.order,
+            operator=operator,
+            recipe=briefing.recipe,
+            confirmed=briefing.confirmed,
+            habits=briefing.habits,
+            rework=briefing.rework,
+            earlier=briefing.earlier,
+            sourcing={part.id: self._bin_of(part) for part in briefing.recipe.parts if part.supply == SUPPLY_ROBOT},
+            slots=runtime.cell.places_of("slot"),
+            fixture=runtime.cell.places_of("fixture"),
+            reactive=runtime.settings.reactive,
+            request_life_s=REQUEST_LIFE_S,
+            doubt_s=DOUBT_S,
+        )
+        if folder := runtime.settings.habits_model:
+            with needing_extra("inference"):
+                from kitter.builds.seeding import seed_habits
+            # Read anew for each unit, so that an erasure or a new model holds from the next one.
+            await asyncio.to_thread(seed_habits, started, folder, partial(pseudonym, secret=runtime.home.secret()))
+        return started
+
+    def _bin_of(self, part: Part) -> Sourcing:
+        if part.id not in self._bins:
+            raise Refused(f"the cell has no bin for {part.id!r}")
+        name, place = self._bins[part.id]
+        return Sourcing(bin=name, parts_per_delivery=place.cup.parts if place.cup else 1)
+
+    async def _source(self, started: UnitStarted, briefing: GetBriefingResponse, wanted: Collection[str]) -> None:
+        has_task = {part for part, sourcing in started.sourcing.items() if sourcing.HasField("task")}
+        parts = [
+            part
+            for part in briefing.recipe.parts
+            if part.supply == SUPPLY_ROBOT and part.id in wanted and part.id not in has_task
+        ]
+        for part, sourcing in zip(parts, await asyncio.gather(*map(self._sourcing, parts)), strict=True):
+            started.sourcing[part.id].CopyFrom(sourcing)
+
+    async def _sourcing(self, part: Part) -> Sourcing:
+        sourcing = self._bin_of(part)
+        if cup := self._bins[part.id][1].cup:
+            workpiece = Workpiece(name="cup", size_m=cup.size_m, mass_kg=cup.mass_kg)
+        else:
+            workpiece = Workpiece(
+                name=part.id,
+                size_m=[size_mm / 1000 for size_mm in part.size_mm],
+                mass_kg=part.mass_g / 1000 or None,
+                fragile=part.fragile,
+                properties={name: word for name, word in (("shape", part.shape), ("grip", part.grip)) if word},
+            )
+        request = TransferRequest(skill="deliver", workpiece=workpiece, source=sourcing.bin)
+        try:
+            sourcing.task.CopyFrom((await self._runtime.client.transfer.Transfer(request)).task)
+        except NotFound as error:
+            raise Refused(f"the robot cannot handle {part.id!r}: {error}") from error
+        return sourcing
+
+    async def _predict_gaps(self, started: UnitStarted) -> None:
+        if not any(step.parts_unknown for step in started.recipe.steps):
+            return
+        recipe = from_message(started.recipe)
+        if question := gap_question(recipe):
+            try:
+                answer = await self._runtime.client.inference.Rank(question)
+            except Unavailable as error:
+                logger.warning("the operator will be asked for the missing parts", cause=str(error))
+                return
+            started.predictions.extend(predictions_from(recipe, answer))
+            started.link_model_version = answer.model_version
 
 
 def take_over(started: UnitStarted, state: State) -> None:
     """Add the bench, and the way back to their bins for parts that the last unit left in the tray."""
-    started.bench.CopyFrom(state.bench)
+    started.bench.CopyFrom(state.bench.to_message())
     for part in {state.bench.request.part, *(contents.part for contents in state.bench.tray.values())}:
-        if part in state.started.sourcing and part not in started.sourcing:
-            started.sourcing[part].CopyFrom(state.started.sourcing[part])
-
-
-async def _sourcing(runtime: Runtime, part: Part) -> Sourcing:
-    bins = ((name, place) for name, place in runtime.cell.places_of("bin").items() if place.part == part.id)
-    name, place = next(bins, ("", None))
-    if place is None:
-        raise Refused(f"the cell has no bin for {part.id!r}")
-    if place.cup:
-        workpiece = Workpiece(name="cup", size_m=place.cup.size_m, mass_kg=place.cup.mass_kg)
-    else:
-        size_m = [size_mm / 1000 for size_mm in part.size_mm]
-        workpiece = Workpiece(name=part.id, size_m=size_m, mass_kg=part.mass_g / 1000 or None, fragile=part.fragile)
-    try:
-        answer = await runtime.client.transfer.Transfer(TransferRequest(skill="deliver", workpiece=workpiece))
-    except NotFound as error:
-        raise Refused(f"the robot cannot handle {part.id!r}: {error}") from error
-    return Sourcing(bin=name, parts_per_delivery=place.cup.parts if place.cup else 1, task=answer.task)
-
-
-async def _predict_gaps(runtime: Runtime, started: UnitStarted) -> None:
-    recipe = from_message(started.recipe)
-    if question := gap_question(recipe):
-        try:
-            answer = await runtime.client.inference.Rank(question)
-        except Unavailable as error:
-            logger.warning("the operator will be asked for the missing parts", cause=str(error))
-            return
-        started.predictions.extend(predictions_from(recipe, answer))
-        started.link_model_version = answer.model_version
-
-
-def _pseudonym(operator: str, secret: str) -> str:
-    return hmac.digest(secret.encode(), operator.strip().casefold().encode(), "sha256").hex()[:12]
+        if part in state.sourcing and part not in started.sourcing:
+            started.sourcing[part].CopyFrom(state.sourcing[part])

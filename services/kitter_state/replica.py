@@ -5,13 +5,14 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from kitter.progress import State, apply, decide
+from kitter.progress.decide import waits_for_time
 from kitter.progress.view import progress_of
 from kitter.runtime.clock import Clock
 from kitter.runtime.log import EventLog, Overtaken
 from kitter.v1.events_pb2 import AlarmRaised, Event, Ticked
 from kitter.v1.state_pb2 import Progress
 
-TICK_S = 5.0
+TICK_S = 0.5
 
 
 class Replica:
@@ -22,6 +23,7 @@ class Replica:
         self._log = log
         self._clock = clock
         self._decision: Event | None = None
+        self._progress = Progress()
         self._changed = asyncio.Event()
 
     @property
@@ -33,7 +35,9 @@ class Replica:
         return self.caught_up and self._decision is None
 
     def progress(self) -> Progress:
-        return progress_of(self.state, settled=self.settled)
+        if (self._progress.position, self._progress.settled) != (self.state.position, self.settled):
+            self._progress = progress_of(self.state, settled=self.settled)
+        return self._progress
 
     async def until(self, condition: Callable[[], object]) -> None:
         while not condition():
@@ -61,11 +65,12 @@ class Replica:
             await self._write(self._decision)
 
     async def tick(self) -> None:
-        """While a unit is under way. An idle cell logs nothing."""
+        """Only while a decision waits for time to pass. An idle cell logs nothing."""
         while True:
-            await self.until(lambda: self.state.unit)
+            await self.until(lambda: self.settled and waits_for_time(self.state))
             await self._clock.sleep(TICK_S)
-            await self.append(lambda _: Event(ticked=Ticked()))
+            if self.settled and waits_for_time(self.state):
+                await self._write(Event(ticked=Ticked()))
 
     async def _write(self, event: Event) -> Event | None:
         seen = self.state.position

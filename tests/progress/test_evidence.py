@@ -73,9 +73,9 @@ def test_an_undone_step_stays_undone_until_its_parts_have_gone_and_come_back():
     ("action", "error", "words"),
     [
         ({"done": "base"}, Refused, "already complete"),
-        ({"done": "lid"}, Refused, "has to wait for nuts"),
+        ({"done": "lid"}, Refused, "lid comes after nuts"),
         ({"bring": "nutz"}, BadInput, "did you mean 'nuts'"),
-        ({"undo": "nuts"}, Refused, "completed last"),
+        ({"undo": "nuts"}, Refused, "not complete"),
         ({"picks": pb.Picks(step="lid")}, Refused, "already gives"),
         ({"scrap": " "}, BadInput, "reason"),
         ({}, BadInput, "no action"),

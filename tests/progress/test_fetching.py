@@ -1,7 +1,7 @@
 import pytest
 
 from kitter.errors import Refused
-from kitter.progress.order import expected_order
+from kitter.progress.view import expected_order
 from kitter.v1 import events_pb2 as pb
 from kitter.v1 import moves_pb2
 from kitter.v1.recipe_pb2 import PartCount
@@ -127,7 +127,7 @@ def test_a_part_taken_before_the_camera_saw_it_is_noticed_and_not_fetched_again(
     assert bench.state.bench.tray["slot-1"].part == "a"
     bench.now_s += 11
     bench.publish(ticked=pb.Ticked())
-    assert (len(bench.state.bench.tray), bench.state.unit.at_hand()) == (0, {"a": 1})
+    assert (len(bench.state.bench.tray), bench.state.unit.hands.holding("a")) == (0, 1)
     assert len(bench.events("part_requested")) == 1
 
 
@@ -137,7 +137,7 @@ def test_a_flicker_in_a_slot_does_not_count_as_a_part_at_hand():
     bench.take("a")
     bench.tray["slot-1"] = "a"
     bench.look()
-    assert not bench.state.unit.at_hand()
+    assert not bench.state.unit.hands.holding("a")
 
 
 def test_a_bin_whose_last_part_is_on_its_way_is_no_cause_to_withhold():

@@ -41,8 +41,7 @@ async def test_a_unit_from_its_start_to_its_record(own_home):
         for step in gearbox().steps[1:]:
             progress = await act(runtime, "007", done=step.id)
         assert not progress.serial
-        with pytest.raises(Refused, match="belongs to a finished unit"):
-            await state.StartUnit(start)
+        assert (await state.StartUnit(start)).progress.rework == 1
         unit = (await runtime.client.graph.GetUnit(GetUnitRequest(serial="007"))).unit
         assert [each.step for each in unit.steps] == [step.id for step in gearbox().steps]
 
@@ -55,6 +54,8 @@ async def test_a_unit_under_way_survives_the_death_of_every_process(own_home):
     async with running(own_home, "state", "graph", "transfer") as runtime:
         await show(runtime)
         await runtime.client.state.StartUnit(StartUnitRequest(product="gearbox", serial="U1"))
+        await show(runtime, housing=1)
+        await until(lambda: runtime.log.last("step_completed"))
         before = await show(runtime, housing=1)
         for pid in find_running(runtime.home).pids.values():
             os.kill(pid, signal.SIGKILL)
@@ -87,7 +88,7 @@ async def test_without_inference_the_operator_is_asked_and_the_answer_holds_for_
 
 async def test_an_entry_that_is_no_event_is_kept_and_raises_an_alarm(own_home):
     async with running(own_home, "state") as runtime:
-        await runtime._bus.jetstream().publish("kitter.cell.log.observed", b"\xff not protobuf")
+        await runtime.bus.jetstream().publish("kitter.cell.log.observed", b"\xff not protobuf")
         await until(lambda: runtime.log.last("alarm_raised"))
         assert (await runtime.log.last("alarm_raised")).alarm_raised.position == 1
         assert (await runtime.client.state.GetProgress(GetProgressRequest(after_position=2))).progress.position == 2

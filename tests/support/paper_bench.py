@@ -3,8 +3,9 @@
 from collections import Counter
 
 from kitter.progress import State, apply, decide
+from kitter.progress.decide import waits_for_time
 from kitter.progress.view import progress_of
-from kitter.progress.words import check_word
+from kitter.progress.words import check_word, place_value
 from kitter.recipes.model import Recipe
 from kitter.recipes.wire import to_message
 from kitter.v1 import events_pb2 as pb
@@ -13,8 +14,10 @@ from kitter.v1 import moves_pb2, observations_pb2
 SLOTS = ["slot-1", "slot-2", "slot-3"]
 
 
-def recipe_of(*steps, by_operator=(), spare=None):
-    """Each step is (id, parts, after) or (id, parts, after, evidence). The bill lists what they use, and `spare`."""
+def recipe_of(*steps, by_operator=(), spare=None, **more):
+    """Each step is (id, parts, after) or (id, parts, after, evidence), and `more` has further keys by its id.
+
+    The bill lists what they use, and `spare`."""
     used = sum((Counter(step[1] or {}) for step in steps), Counter(spare))
     parts = {
         part: {"name": part, "quantity": count, "supply": "operator" if part in by_operator else "robot"}
@@ -22,6 +25,7 @@ def recipe_of(*steps, by_operator=(), spare=None):
     }
     written = [
         {"id": name, "text": name, "parts": uses, "after": after, "evidence": rest[0] if rest else "fixture"}
+        | more.get(name, {})
         for name, uses, after, *rest in steps
     ]
     return Recipe.model_validate({"product": "thing", "parts": parts, "steps": written})
@@ -39,27 +43,35 @@ class PaperBench:
         self.now_s = 100.0
         self.publish(robot_resumed=moves_pb2.RobotResumed(epoch="epoch-1"))
 
-    def start(self, recipe, cups=None, serial="U1", **fields):
-        self.fixture.clear()
+    def start(self, recipe, cups=None, serial="U1", on_fixture=(), tasks=None, **fields):
+        self.fixture = Counter(on_fixture)
         self.look()
+        parts = [name for name, part in recipe.parts.items() if part.supply == "robot"]
+        parts += [*self.tray.values(), *(first.part for first in fields.get("following", ()))]
         sourcing = {
-            name: pb.Sourcing(bin=f"bin-{name}", parts_per_delivery=(cups or {}).get(name, 1))
-            for name in [*(name for name, part in recipe.parts.items() if part.supply == "robot"), *self.tray.values()]
+            name: pb.Sourcing(
+                bin=f"bin-{name}", parts_per_delivery=(cups or {}).get(name, 1), task=(tasks or {}).get(name)
+            )
+            for name in parts
         }
-        places = {"slots": SLOTS, "fixture": ["fixture"], "bench": self.state.bench, "sourcing": sourcing}
+        places = {"slots": SLOTS, "fixture": ["fixture"], "bench": self.state.bench.to_message(), "sourcing": sourcing}
         self.publish(unit_started=pb.UnitStarted(serial=serial, recipe=to_message(recipe), **places, **fields))
         return self
 
     def publish(self, **kind):
-        self._append(pb.Event(**kind))
-        while decision := decide(self.state):
-            self._append(decision)
+        self._settle(pb.Event(**kind))
         if self.instant_robot and self.state.bench.request_id:
             self.deliver()
+
+    def _settle(self, event):
+        self._append(event)
+        while decision := decide(self.state):
+            self._append(decision)
 
     def _append(self, event):
         self.now_s += 0.01
         event.position, event.time_s = len(self.log) + 1, self.now_s
+        event.id = event.id or f"event-{event.position}"
         event.wall_time.FromSeconds(1_800_000_000 + event.position)
         self.log.append(event)
         apply(self.state, event)
@@ -78,6 +90,11 @@ class PaperBench:
     def look(self):
         self.publish(observed=self.observed())
 
+    def wait(self, seconds):
+        self.now_s += seconds
+        if waits_for_time(self.state):
+            self.publish(ticked=pb.Ticked())
+
     def deliver(self):
         request = self.state.bench.request
         if request.purpose == pb.PURPOSE_RETURN:
@@ -86,7 +103,7 @@ class PaperBench:
             assert request.target not in self.tray
             self.tray[request.target] = request.part
         released_at_s = self.now_s - 0.005
-        self._append(pb.Event(observed=self.observed()))
+        self._settle(pb.Event(observed=self.observed()))
         self.end(moves_pb2.OUTCOME_DELIVERED, released_at_s=released_at_s)
 
     def end(self, outcome, **fields):
@@ -105,6 +122,9 @@ class PaperBench:
         check_word(self.state, acted)
         self.publish(operator_acted=acted)
 
+    def measure(self, value, quantity="torque", unit="Nm"):
+        self.publish(measured=place_value(self.state, pb.Measured(quantity=quantity, value=value, unit=unit)))
+
     def events(self, kind):
         return [getattr(event, kind) for event in self.log if event.HasField(kind)]
 
@@ -113,5 +133,9 @@ class PaperBench:
         return list(self.state.unit.completed) if self.state.unit else "finished"
 
     @property
+    def progress(self):
+        return progress_of(self.state, settled=True)
+
+    @property
     def withheld(self):
-        return [(each.cause, each.reason.next_step) for each in progress_of(self.state, settled=True).withheld]
+        return [(each.cause, each.reason.next_step) for each in self.progress.withheld]

@@ -1,51 +1,99 @@
 """Read a log of builds, and the kits that say which parts each product has."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Literal, NamedTuple, cast, get_args
 
-from kitter.errors import BadInput
+from kitter.errors import BadInput, unknown_name
+from kitter.files import tables
 from kitter.files.numbers import number_in
-from kitter.files.tables import Row, read_table
+
+Outcome = Literal["correct", "mistake", "correction", ""]
+Kits = dict[str, list[str]]
+"""Each product's kinds of part."""
+
+_ACTIONS = ("install", "pick", "remove", "")
 
 
-@dataclass
-class Build:
+class Row(NamedTuple):
+    """One thing that a person did."""
+
+    step: str
+    """As the log writes it. Where the log names no step, its parts."""
+    parts: tuple[str, ...] = ()
+    removal: bool = False
+    start_s: float | None = None
+    end_s: float | None = None
+    outcome: Outcome = ""
+
+
+class Build(NamedTuple):
+    name: str
+    """As the log writes it."""
     product: str
     operator: str
-    rows: list[list[str]] = field(default_factory=list)
-    """The parts of each row, in the order of time."""
+    rows: tuple[Row, ...]
+    """In the order of time."""
 
 
-def _name(text: str) -> str:
+def plain(text: str) -> str:
     """Names that differ only in letter case or spacing are one name."""
     return " ".join(text.casefold().split())
 
 
-def read_builds(path: Path) -> list[Build]:
-    """The builds in the order of their first rows."""
-    rows_by_build: dict[str, list[Row]] = {}
-    for row in read_table(path, ("build", "product", "parts")):
-        rows_by_build.setdefault(_name(row.required("build")), []).append(row)
+def read_builds(path: Path, needed: str = "parts") -> list[Build]:
+    """The builds in the order of their first rows. `needed` is the column that the caller cannot do without."""
+    rows_by_build: dict[str, list[tables.Row]] = {}
+    for row in tables.read_table(path, ("build", "product", needed)):
+        rows_by_build.setdefault(plain(row.required("build")), []).append(row)
     if not rows_by_build:
         raise BadInput(f"{path}: has no rows under its header")
-    builds = []
-    for rows in rows_by_build.values():
-        build = Build(_name(rows[0].required("product")), _name(rows[0]["operator"]))
-        for row in sorted(rows, key=_start_s) if any(row["start"] for row in rows) else rows:
-            if _name(row.required("product")) != build.product:
-                raise BadInput(f"{row.place}: the build {row['build']!r} began as the product {build.product!r}")
-            build.rows.append([_name(part) for part in row["parts"].split(";") if part.strip()])
-        builds.append(build)
-    return builds
+    if not any(row[needed].strip("; ") for rows in rows_by_build.values() for row in rows):
+        raise BadInput(f"{path}: the column {needed!r} is empty in every row")
+    return [_build(rows) for rows in rows_by_build.values()]
 
 
-def read_kits(path: Path) -> dict[str, list[str]]:
-    """Each product's kinds of part."""
+def read_kits(path: Path, builds: Sequence[Build] = ()) -> Kits:
+    """It must have the product of each of `builds`."""
     kits: dict[str, dict[str, None]] = {}
-    for row in read_table(path, ("product", "part")):
-        kits.setdefault(_name(row.required("product")), {})[_name(row.required("part"))] = None
+    for row in tables.read_table(path, ("product", "part")):
+        kits.setdefault(plain(row.required("product")), {})[plain(row.required("part"))] = None
+    if lacking := [build.product for build in builds if build.product not in kits]:
+        raise BadInput(f"{path}: has no kit for the {unknown_name('product', lacking[0], kits)}")
     return {product: list(parts) for product, parts in kits.items()}
 
 
-def _start_s(row: Row) -> float:
-    return number_in(row, "start", "a number of seconds")
+def kits_with(kits: Kits, builds: Iterable[Build]) -> Kits:
+    """`kits`, and the parts that `builds` used beyond them."""
+    merged = {product: dict.fromkeys(parts) for product, parts in kits.items()}
+    for build in builds:
+        merged.setdefault(build.product, {}).update((part, None) for row in build.rows for part in row.parts)
+    return {product: list(parts) for product, parts in merged.items()}
+
+
+def _build(lines: list[tables.Row]) -> Build:
+    first = lines[0]
+    product, timed = plain(first.required("product")), any(line["start"] for line in lines)
+    for line in lines:
+        if plain(line.required("product")) != product:
+            raise BadInput(f"{line.place}: the build {line['build']!r} began as the product {product!r}")
+    rows = sorted((_row(line, timed=timed) for line in lines), key=lambda row: row.start_s or 0)
+    return Build(first["build"], product, plain(first["operator"]), tuple(rows))
+
+
+def _row(line: tables.Row, *, timed: bool) -> Row:
+    parts = tuple(dict.fromkeys(plain(part) for part in line["parts"].split(";") if part.strip()))
+    return Row(
+        step=" ".join(line["step"].split()) or ", ".join(parts),
+        parts=parts,
+        removal=_choice(line, "action", _ACTIONS) == "remove",
+        start_s=number_in(line, "start", "a number of seconds") if timed else None,
+        end_s=number_in(line, "end", "a number of seconds") if line["end"] else None,
+        outcome=cast(Outcome, _choice(line, "outcome", get_args(Outcome))),
+    )
+
+
+def _choice(line: tables.Row, column: str, choices: Sequence[str]) -> str:
+    if (word := plain(line[column])) not in choices:
+        raise BadInput(f"{line.place}: {column!r} must be {', '.join(choices[:-1])} or empty, not {line[column]!r}")
+    return word

@@ -23,7 +23,7 @@ _ERASURE = "erasure"
 def briefing(store: Store, request: GetBriefingRequest) -> GetBriefingResponse:
     if request.serial and (records := history(store, request.serial)):
         return _for_rework(store, records, request)
-    due, following = next_units(store, request.product, request.serial, request.order)
+    due, following = next_units(store, request.cell, request.product, request.serial, request.order)
     answer = _for_new_unit(store, due)
     if following:
         answer.following.CopyFrom(_for_new_unit(store, following))
@@ -87,7 +87,7 @@ def _habits(store: Store, recipe: Recipe, units: list[UnitFinished]) -> Iterator
         for unit in (*units, *(other for other in others if other.product != recipe.product))
         if unit.serial not in erased and not unit.half_built
     ]
-    builds.sort(key=lambda build: (build.other_product, -len(build.steps) * build.other_product))
+    builds.sort(key=lambda build: (build.other_product, (build.other_steps - len(build.steps)) * build.other_product))
     room = HABIT_BYTES
     for build in builds[:HABIT_BUILDS]:
         if len(build.steps) > build.other_product and (room := room - build.ByteSize()) >= 0:
@@ -100,6 +100,7 @@ def _past_build(unit: UnitFinished, steps: set[str], product: str) -> PastBuild:
         operator=max(operators, key=operators.__getitem__, default=""),
         steps=[completed.step for completed in unit.steps if completed.step in steps],
         other_product=unit.product != product,
+        other_steps=sum(completed.step not in steps for completed in unit.steps),
     )
 
 

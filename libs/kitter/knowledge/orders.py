@@ -66,9 +66,9 @@ def cancel(store: Store, order_id: str) -> None:
         store.write(Batch(removed_records=[_record(order)], records=[_record(order)]))
 
 
-def next_units(store: Store, product: str, serial: str, order_id: str) -> tuple[Due, Due | None]:
+def next_units(store: Store, cell: str, product: str, serial: str, order_id: str) -> tuple[Due, Due | None]:
     """The unit that is meant by as much as was given, and the one that the queue has after it."""
-    orders = queue(store)
+    orders = [order for order in queue(store) if order.cell in ("", cell)]
     lines = [(order.id, line) for order in orders for line in order.lines if line.finished < line.quantity]
     listed = [index for index, (_, line) in enumerate(lines) if serial and line.serial == serial]
     if not listed and product and not (order_id and _stored(store, order_id)):
@@ -88,7 +88,7 @@ def next_units(store: Store, product: str, serial: str, order_id: str) -> tuple[
             raise NotFound(unknown_name("order", order_id, (each.id for each in orders)))
         if order_id:
             wanted = f"{product or 'unit'}{f' that could have the serial {serial!r}' * bool(serial)}"
-            raise Refused(f"the order {order_id!r} has no {wanted} left")
+            raise Refused(f"the order {order_id!r} has no {wanted} left for this cell")
         raise Refused("no work order has such a unit left; name the product")
     name, line = lines[index]
     due = Due(name, line.product, serial or _serial_of(store, line))
@@ -124,7 +124,7 @@ def _as_ordered(order: WorkOrder) -> WorkOrder:
         OrderLine(product=each.product.strip(), quantity=each.quantity, serial=each.serial.strip())
         for each in order.lines
     ]
-    return WorkOrder(id=order.id.strip(), lines=lines)
+    return WorkOrder(id=order.id.strip(), lines=lines, cell=order.cell.strip())
 
 
 def _check(order: WorkOrder, products: set[str]) -> None:

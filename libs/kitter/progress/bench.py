@@ -1,72 +1,146 @@
-"""Keep track of the places, the tray and the robot's open request."""
+"""Keep track of the places, the tray, the lots and the robot's open request."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from kitter.progress.lots import add_lots, forget_lots, lots_in
-from kitter.v1.events_pb2 import PURPOSE_RETURN, Bench, SlotContents
+from kitter.v1 import events_pb2 as events
 from kitter.v1.moves_pb2 import OUTCOME_DELIVERED, MoveEnded
-from kitter.v1.observations_pb2 import Observed
+from kitter.v1.observations_pb2 import Observed, PlaceView, Unseen
 
 SILENCE_IS_NEWS_AFTER_S = 10.0
 """Perception reports changes only. If it stays silent this long after a delivery, its last report still holds."""
+UNKNOWN_LOT = ""
 
 
-def observe(bench: Bench, observed: Observed) -> None:
-    bench.frame_time_s = observed.frame_time_s
-    for name, view in observed.places.items():
-        if view.visible:
-            if name in bench.bin_lots and last_seen_in(bench, [name]) and not any(view.counts.values()):
-                forget_lots(bench, name)
-            bench.places[name].CopyFrom(view)
-        elif name in bench.places:
-            bench.places[name].visible = False
+class Contents(NamedTuple):
+    """What a slot is believed to hold."""
+
+    part: str
+    lots: tuple[str, ...] = ()
+    unseen_since_s: float = 0.0
+    """When the robot let go of it, until a later frame has shown the slot."""
 
 
-def end_request(bench: Bench, ended: MoveEnded) -> None:
-    request = bench.request
-    if ended.outcome == OUTCOME_DELIVERED and request.purpose == PURPOSE_RETURN:
-        bench.tray.pop(request.source, None)
-        add_lots(bench, request.target, request.lots)
-        # A frame from before the pick must not put the part back in the slot.
-        bench.places[request.source].counts.clear()
-    elif ended.outcome == OUTCOME_DELIVERED:
-        delivered = SlotContents(part=request.part, unseen_since_s=ended.released_at_s, lots=request.lots)
-        bench.tray[request.target].CopyFrom(delivered)
-    bench.ClearField("request_id")
-    bench.ClearField("request")
+@dataclass
+class Bench:
+    """The message of the same name in plain Python, which is many times quicker to read."""
+
+    counts: dict[str, dict[str, int]] = field(default_factory=dict)
+    """Of each place that has ever been visible, as it last was."""
+    unseen: dict[str, Unseen.ValueType] = field(default_factory=dict)
+    frame_time_s: float = 0.0
+    tray: dict[str, Contents] = field(default_factory=dict)
+    epoch: str = ""
+    request_id: str = ""
+    request: events.PartRequested = field(default_factory=events.PartRequested)
+    bin_lots: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Where two lots may have mixed, both are kept, so that a recall misses nothing."""
+    _reported: dict[str, bytes] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def from_message(cls, message: events.Bench) -> "Bench":
+        hidden = {name: view.unseen for name, view in message.places.items() if not view.visible}
+        return cls(
+            counts={name: _counts_in(view) for name, view in message.places.items()},
+            unseen=hidden | dict(message.unseen),
+            frame_time_s=message.frame_time_s,
+            tray={slot: Contents(c.part, tuple(c.lots), c.unseen_since_s) for slot, c in message.tray.items()},
+            epoch=message.epoch,
+            request_id=message.request_id,
+            request=message.request,
+            bin_lots={name: tuple(each.lots) for name, each in message.bin_lots.items()},
+        )
+
+    def to_message(self) -> events.Bench:
+        return events.Bench(
+            places={name: PlaceView(visible=name not in self.unseen, counts=c) for name, c in self.counts.items()},
+            unseen=self.unseen,
+            frame_time_s=self.frame_time_s,
+            tray={slot: events.SlotContents(**contents._asdict()) for slot, contents in self.tray.items()},
+            epoch=self.epoch,
+            request_id=self.request_id,
+            request=self.request if self.request_id else None,
+            bin_lots={name: events.BinLots(lots=lots) for name, lots in self.bin_lots.items()},
+        )
+
+    def observe(self, observed: Observed) -> set[str]:
+        """Returns the places whose report has changed."""
+        self.frame_time_s, places, changed = observed.frame_time_s, observed.places, set()
+        for name in places:
+            view = places[name]
+            if (report := view.SerializeToString()) == self._reported.get(name):
+                continue
+            self._reported[name] = report
+            if not view.visible:
+                if self.unseen.get(name) != view.unseen:
+                    changed.add(name)
+                self.unseen[name] = view.unseen
+                continue
+            before, self.counts[name] = self.counts.get(name), _counts_in(view)
+            if self.unseen.pop(name, None) is not None or before != self.counts[name]:
+                changed.add(name)
+            if before and not self.counts[name] and name in self.bin_lots:
+                self.bin_lots[name] = ()
+        return changed
+
+    def end_request(self, ended: MoveEnded) -> None:
+        request = self.request
+        if ended.outcome == OUTCOME_DELIVERED and request.purpose == events.PURPOSE_RETURN:
+            self.tray.pop(request.source, None)
+            self.add_lots(request.target, request.lots)
+            # A frame from before the pick must not put the part back in the slot.
+            self.counts[request.source] = {}
+            self._reported.pop(request.source, None)
+        elif ended.outcome == OUTCOME_DELIVERED:
+            self.tray[request.target] = Contents(request.part, tuple(request.lots), ended.released_at_s)
+        self.request_id, self.request = "", events.PartRequested()
+
+    def reconcile_tray(self, slots: Iterable[str], now_s: float) -> Iterator[tuple[str, Contents, int]]:
+        """Bring `tray` in line with what is seen. Yields each slot whose contents were taken (+1) or put there (-1)."""
+        for slot in slots:
+            believed, seen = self.tray.get(slot), self.counts.get(slot)
+            if seen is None or not (believed or seen) or slot in self.unseen:
+                continue
+            if believed and not believed.unseen_since_s and believed.part in seen:
+                continue
+            if slot in (self.request.source, self.request.target):
+                continue  # The change may be the robot's own doing; its outcome will say.
+            if believed and believed.unseen_since_s:
+                if max(self.frame_time_s, now_s - SILENCE_IS_NEWS_AFTER_S) <= believed.unseen_since_s:
+                    continue
+                if believed.part in seen:
+                    self.tray[slot] = believed._replace(unseen_since_s=0.0)
+                    continue
+            if believed:
+                yield slot, self.tray.pop(slot), 1
+            if seen:
+                self.tray[slot] = Contents(min(seen))
+                yield slot, self.tray[slot], -1
+
+    def last_seen_in(self, places: Iterable[str]) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for place in places:
+            counts.update(self.counts.get(place, {}))
+        return counts
+
+    def all_visible(self, places: Iterable[str]) -> bool:
+        return all(place in self.counts and place not in self.unseen for place in places)
+
+    def lots_in(self, place: str) -> tuple[str, ...]:
+        """What a part taken from this bin or slot may be from."""
+        return (self.tray[place].lots if place in self.tray else self.bin_lots.get(place)) or (UNKNOWN_LOT,)
+
+    def add_lots(self, bin_name: str, lots: Iterable[str]) -> None:
+        self.bin_lots[bin_name] = tuple(sorted({*self.bin_lots.get(bin_name, [UNKNOWN_LOT]), *lots}))
+
+    def refill(self, refilled: events.Refilled) -> None:
+        if refilled.only:
+            self.bin_lots[refilled.bin] = ()
+        self.add_lots(refilled.bin, [refilled.lot])
 
 
-def reconcile_tray(bench: Bench, slots: Iterable[str], now_s: float) -> Iterator[tuple[str, int, list[str]]]:
-    """Bring `bench.tray` in line with what is seen. Yields each part, with its lots, taken (+1) or put there (-1)."""
-    for slot in slots:
-        if slot not in bench.places or not bench.places[slot].visible:
-            continue
-        if slot in (bench.request.source, bench.request.target):
-            continue  # The change may be the robot's own doing; its outcome will say.
-        believed = bench.tray.get(slot)
-        seen_at_s = max(bench.frame_time_s, now_s - SILENCE_IS_NEWS_AFTER_S)
-        if believed and believed.unseen_since_s and seen_at_s <= believed.unseen_since_s:
-            continue
-        seen = sorted(part for part, count in bench.places[slot].counts.items() if count)
-        if believed and believed.part in seen:
-            believed.unseen_since_s = 0
-            continue
-        if believed:
-            yield believed.part, 1, lots_in(bench, slot)
-            del bench.tray[slot]
-        if seen:
-            yield seen[0], -1, []
-            bench.tray[slot].part = seen[0]
-
-
-def last_seen_in(bench: Bench, places: Iterable[str]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for place in places:
-        if place in bench.places:
-            counts.update(dict(bench.places[place].counts))
-    return +counts
-
-
-def all_visible(bench: Bench, places: Iterable[str]) -> bool:
-    return all(place in bench.places and bench.places[place].visible for place in places)
+def _counts_in(view: PlaceView) -> dict[str, int]:
+    counts = view.counts
+    return {part: count for part in counts if (count := counts[part])}

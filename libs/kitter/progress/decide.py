@@ -1,14 +1,18 @@
 """Say which event state publishes next."""
 
+from math import inf
+
 from kitter.progress.evidence import evident_step
-from kitter.progress.fetching import plan_fetching
-from kitter.progress.lots import lots_of_step
-from kitter.progress.order import expected_order
-from kitter.progress.state import State
+from kitter.progress.fetching import Obstacle, plan_fetching, request_for, withheld_for
+from kitter.progress.mistakes import key_of, seen_mistakes
+from kitter.progress.state import State, announcement
 from kitter.progress.unit import Unit
 from kitter.recipes.wire import part_counts
-from kitter.v1.events_pb2 import Event, Picks, StepCompleted, UnitFinished
-from kitter.v1.recipe_pb2 import EVIDENCE_TOUCH
+from kitter.v1.events_pb2 import Event, MistakeFound, PartLot, Picks, StepCompleted, UnitFinished
+from kitter.v1.recipe_pb2 import EVIDENCE_FIXTURE, EVIDENCE_TOUCH, EVIDENCE_TRAY
+
+RULES = 1
+"""Goes up with any change that makes the same log give other decisions."""
 
 
 def decide(state: State) -> Event | None:
@@ -16,26 +20,62 @@ def decide(state: State) -> Event | None:
     unit, event_id = state.unit, f"decision-{state.position + 1}"
     if unit is None:
         return None
-    if unit.scrap_reason or len(unit.completed) == len(unit.steps):
+    if unit.admitted:
+        return Event(id=event_id, mistake_found=unit.admitted[0])
+    if unit.scrap_reason or unit.told_to_finish or not (unit.course.open or unit.started.rework):
         return Event(id=event_id, unit_finished=_as_built(unit))
-    expected = expected_order(unit)
-    if step := unit.touched or evident_step(unit, state.bench, expected):
-        completed = StepCompleted(
-            serial=unit.serial,
-            step=step,
-            evidence=EVIDENCE_TOUCH if unit.touched else unit.evidence(step),
-            parts=part_counts(unit.parts[step]),
-            lots=lots_of_step(unit, step),
-            frame_sha256=() if unit.touched else state.frame_sha256,
-        )
-        return Event(id=event_id, step_completed=completed)
-    plan = plan_fetching(unit, state.bench, expected)
-    if plan.request:
-        return Event(id=event_id, part_requested=plan.request)
-    for withheld in plan.withheld:
-        if (withheld.cause, withheld.reason.next_step) not in unit.announced:
-            return Event(id=event_id, withheld=withheld)
+    if unit.touched:
+        return Event(id=event_id, step_completed=_completed(state, unit, unit.touched[0], by_touch=True))
+    if unit.paused:
+        return None
+    if not unit.awaits_progress:
+        if step := evident_step(unit, state.now_s):
+            return Event(id=event_id, step_completed=_completed(state, unit, step, by_touch=False))
+        if mistake := _new_mistake(unit, state.now_s):
+            mistake.frame_sha256.extend(state.frame_sha256)
+            return Event(id=event_id, mistake_found=mistake)
+    move, obstacles = plan_fetching(state, unit)
+    if move:
+        return Event(id=event_id, part_requested=request_for(state, unit, *move))
+    for obstacle in obstacles:
+        if news_of(state, obstacle) not in unit.announced:
+            return Event(id=event_id, withheld=withheld_for(state, unit, obstacle))
     return None
+
+
+def waits_for_time(state: State) -> bool:
+    """Whether a decision could come of nothing but time passing, so that ticks are worth logging."""
+    unit, bench = state.unit, state.bench
+    if unit is None or unit.paused or unit.awaits_progress:
+        return False
+    is_unsure = any(contents.unseen_since_s and bench.all_visible([slot]) for slot, contents in bench.tray.items())
+    return is_unsure or bool(evident_step(unit, inf) or _new_mistake(unit, inf))
+
+
+def news_of(state: State, obstacle: Obstacle) -> tuple[int, str]:
+    cause, need, place = obstacle
+    return announcement(cause, need.step, need.part, state.bench.unseen.get(place, 0))
+
+
+def _new_mistake(unit: Unit, now_s: float) -> MistakeFound | None:
+    fixture = unit.fixture
+    if not (fixture.new or fixture.gone) or not fixture.visible or evident_step(unit, inf):
+        return None
+    return next((mistake for mistake in seen_mistakes(unit, now_s) if key_of(mistake) not in unit.flagged), None)
+
+
+def _completed(state: State, unit: Unit, step: str, *, by_touch: bool) -> StepCompleted:
+    parts, evidence = unit.parts[step], EVIDENCE_TOUCH if by_touch else unit.evidence(step)
+    return StepCompleted(
+        serial=unit.serial,
+        step=step,
+        evidence=evidence,
+        parts=part_counts(parts),
+        lots=[PartLot(part=part, lot=lot) for part, count in parts.items() for lot in unit.hands.lots_for(part, count)],
+        frame_sha256=state.frame_sha256 if evidence in (EVIDENCE_FIXTURE, EVIDENCE_TRAY) else (),
+        operator=unit.operator,
+        values=unit.values.get(step),
+    )
 
 
 def _as_built(unit: Unit) -> UnitFinished:
@@ -43,10 +83,10 @@ def _as_built(unit: Unit) -> UnitFinished:
     return UnitFinished(
         serial=unit.serial,
         order=started.order,
-        operator=started.operator,
+        operator=unit.operator,
         product=started.recipe.product,
         recipe_version=started.recipe.version,
-        steps=unit.completed.values(),
+        steps=[completed for step, completed in unit.completed.items() if step not in unit.inherited],
         scrap_reason=unit.scrap_reason,
         confirmed=[
             Picks(step=step.id, parts=part_counts(unit.parts[step.id]))
@@ -54,4 +94,9 @@ def _as_built(unit: Unit) -> UnitFinished:
             if step.parts_unknown and step.id in unit.parts
         ],
         predictions=started.predictions,
+        rework=started.rework,
+        skipped=unit.skipped + unit.course.in_written_order(unit.course.open if unit.told_to_finish else ()),
+        undone=unit.undone,
+        mistakes=unit.mistakes,
+        half_built=started.half_built,
     )

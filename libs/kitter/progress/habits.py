@@ -1,30 +1,74 @@
-"""Score the steps that remain by what people did next, in earlier builds that had come the same way."""
+"""A unit's earlier builds as habits: a product's items are its steps, and precedence says which were open."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Collection, Sequence
 
-OTHER_STEP_WEIGHT = 0.4
-"""A build counts this much less for each step in which its beginning differs from the steps done now."""
-SAME_OPERATOR_WEIGHT = 3.0
-SAME_LAST_STEP_WEIGHT = 3.0
-LATER_STEP_WEIGHT = 0.25
-"""A build votes for its next step, this much for the one after, and so on."""
-_VOTES_A_BUILD = 12
+import numpy as np
+
+from kitter.builds.habits import Habits, Weights, probabilities
+from kitter.builds.situations import Situations, before_each_row
+from kitter.progress.course import Course
+from kitter.v1.events_pb2 import UnitStarted
+
+_NEVER = 1 << 20
+
+Moment = tuple[Sequence[str], Collection[str]]
+"""The steps that are done, in order, and those that are then allowed."""
 
 
-def score_steps(done: Sequence[str], builds: Iterable[tuple[bool, Sequence[str]]]) -> dict[str, float]:
-    """`builds` gives, for each earlier build, whether this operator made it, and its steps in order."""
-    done_set = set(done)
-    scores: defaultdict[str, float] = defaultdict(float)
-    for same_operator, steps in builds:
-        beginning = steps[: len(done)]
-        weight = OTHER_STEP_WEIGHT ** len(done_set.difference(beginning))
-        if same_operator:
-            weight *= SAME_OPERATOR_WEIGHT
-        if done and beginning and beginning[-1] == done[-1]:
-            weight *= SAME_LAST_STEP_WEIGHT
-        for step in islice((step for step in steps if step not in done_set), _VOTES_A_BUILD):
-            scores[step] += weight
-            weight *= LATER_STEP_WEIGHT
-    return scores
+class StepHabits:
+    def __init__(self, started: UnitStarted, course: Course) -> None:
+        builds, written = started.habits, course.written
+        self._weights = Weights.named(started.habit_weights)
+        self._written = written
+        self._operators = [build.operator for build in builds]
+        self._place = np.full((len(builds), len(written) + 1), _NEVER)
+        """(build, step): when it was done. The last column takes the steps that the recipe no longer has."""
+        for row, build in zip(self._place, builds, strict=True):
+            columns = [written.get(step, -1) for step in build.steps]
+            row[columns] = np.arange(len(columns))
+        has = self._place[:, :-1] < _NEVER
+        done_at = np.where(has, self._place[:, :-1], -1)
+        self._allowed_after = np.full_like(done_at, -1)
+        for step, needs in course.needs.items():
+            if needs:
+                self._allowed_after[:, written[step]] = done_at[:, [written[each] for each in needs]].max(axis=1)
+        self._other_product = np.array([build.other_product for build in builds], np.float32)
+        self._kit = np.maximum(has, 1 - self._other_product[:, None])
+        other_steps = np.array([build.other_steps for build in builds], np.float32)
+        self._other_kit = 1 - self._kit.sum(axis=1) / (len(written) + other_steps)
+        usual = ((done_at * has).sum(axis=0) + np.arange(len(written)) / 100) / (has.sum(axis=0) + 0.01)
+        self.usual_order = sorted(written, key=dict(zip(written, usual.round(3).tolist(), strict=True)).__getitem__)
+        """By their mean place in the builds, and where there are none, as written."""
+        self._window: tuple[Sequence[str], Habits] | None = None
+
+    def chances(self, moments: Sequence[Moment], operator: str, window: Sequence[str]) -> list[dict[str, float]]:
+        """For each moment, how likely each allowed step is to be next. It sees only the steps of `window`."""
+        columns = {step: column for column, step in enumerate(window)}
+        matrices = np.zeros((len(Situations._fields), len(moments), len(window)), np.float32)
+        for index, (done, allowed) in enumerate(moments):
+            in_window = [columns[step] for step in done if step in columns]
+            open_columns = [columns[step] for step in allowed if step in columns]
+            for matrix, ones in zip(matrices, (in_window, open_columns, in_window[-1:], in_window[-2:-1]), strict=True):
+                matrix[index].put(ones, 1)
+        now, habits = Situations(*matrices), self._habits(window)
+        others = np.array([each != operator for each in self._operators], np.float32)
+        scores = habits.votes(habits.question(now, others), self._weights).scores
+        # Rounded, so that another processor's last digits decide nothing.
+        rows = probabilities(scores, now.open).astype(float).round(3).tolist()
+        return [
+            {step: row[columns[step]] for step in allowed if step in columns}
+            for row, (_, allowed) in zip(rows, moments, strict=True)
+        ]
+
+    def _habits(self, window: Sequence[str]) -> Habits:
+        if self._window is None or self._window[0] != window:
+            columns = [self._written[step] for step in window]
+            place = self._place[:, columns]
+            order = place.argsort(axis=1)
+            build, turn = np.nonzero(np.sort(place, axis=1) < _NEVER)
+            column = order[build, turn]
+            handled = np.eye(len(window), dtype=np.float32)[column]
+            before = before_each_row(handled, build, self._kit[:, columns])
+            before.open[:] *= self._allowed_after[:, columns][build] < place[build, column][:, None]
+            self._window = window, Habits(handled, before, build, self._other_product, self._other_kit)
+        return self._window[1]

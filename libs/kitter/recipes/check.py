@@ -82,9 +82,21 @@ def _part_problems(recipe: Recipe) -> Iterator[Problem]:
 def _evidence_problems(recipe: Recipe) -> Iterator[Problem]:
     by_operator = {name for name, part in recipe.parts.items() if part.supply == "operator"}
     for index, step in enumerate(recipe.steps):
+        keys = ("steps", index, "evidence")
+        if bool(step.limits) != (step.evidence == "value") and step.evidence:
+            cause = "has limits, so its evidence is 'value'" if step.limits else "has no 'limits' for its values"
+            yield Problem("no_evidence", f"step {step.id!r} {cause}", keys)
+        if len({quantity.casefold() for quantity in step.limits}) < len(step.limits):
+            yield Problem("repeated_limit", f"step {step.id!r} limits one quantity twice", ("steps", index, "limits"))
+        for part in (part for part in step.hides if part not in recipe.parts):
+            message = f"step {step.id!r} hides an {unknown_name('part', part, recipe.parts)}"
+            yield Problem("unknown_part", message, ("steps", index, "hides"))
         if step.parts is None:
             continue
-        keys = ("steps", index, "evidence")
+        if step.evidence == "fixture" and not step.parts.keys().isdisjoint(step.hides):
+            yield Problem(
+                "no_evidence", f"step {step.id!r} hides its own part from the fixture; use other evidence", keys
+            )
         if step.evidence == "fixture" and not step.parts:
             yield Problem("no_evidence", f"step {step.id!r} puts no part on the fixture; use 'evidence: touch'", keys)
         if step.evidence == "tray" and step.parts.keys() <= by_operator:

@@ -19,6 +19,10 @@ from kitter.files.documents import Document
 MAX_STEPS = 2_000
 MAX_PARTS = 2_000
 MAX_TEXT = 2_000
+FETCH_S = 10.0
+"""About how long one delivery takes."""
+USUAL_STEP_S = 18.0
+"""For a step that does not give its `seconds`."""
 
 
 def _printable(name: str) -> str:

@@ -1,12 +1,14 @@
-"""The fixture: a board with a seat for every part of a unit, so that each stays in view in any order of assembly."""
+"""The fixture: a board with a seat for each of a unit's parts. They lie side by side unless a step hides them."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
 
 from kitter.errors import BadInput
 from kitter.recipes.model import Recipe
-from kitter.simulation.items import Array, Item, level_pose, shape_of
+from kitter.simulation.items import Item, Shape, level_pose, shape_of
 
 CENTRE_X_M = 0.975
 DEPTH_M = 0.25
@@ -15,50 +17,110 @@ _GAP_M = 0.009
 _MOST_PARTS = 500
 
 
+@dataclass(eq=False)
+class _Pile:
+    """One part, on top of the piles that it hides. Those lie in a row across its width."""
+
+    step: str
+    shape: Shape
+    under: list["_Pile"] = field(default_factory=list)
+
+    @property
+    def length_m(self) -> float:
+        return max([self.shape.size_m[0], *(pile.length_m for pile in self.under)])
+
+    @property
+    def width_m(self) -> float:
+        return max(self.shape.size_m[1], self._row_m)
+
+    @property
+    def base_m(self) -> float:
+        return max((pile.base_m + pile.shape.size_m[2] for pile in self.under), default=0.0)
+
+    @property
+    def _row_m(self) -> float:
+        return sum(pile.width_m + _GAP_M for pile in self.under) - _GAP_M
+
+    def seats(self, x_m: float, y_m: float) -> Iterator[tuple[str, Item]]:
+        edge_m = x_m - self._row_m / 2
+        for pile in self.under:
+            yield from pile.seats(edge_m + pile.width_m / 2, y_m)
+            edge_m += pile.width_m + _GAP_M
+        yield self.step, Item(self.shape, level_pose(x_m, y_m, self.base_m, yaw_rad=math.pi / 2))
+
+
 @dataclass
 class _Column:
-    """Seats from the board's far edge to its near one. Each part's length lies across the column."""
+    """Piles from the board's far edge to its near one. Each one's length lies across the column."""
 
     width_m: float
     filled_m: float = _GAP_M
-    seats: list[tuple[str, float]] = field(default_factory=list)
+    piles: list[tuple[_Pile, float]] = field(default_factory=list)
+
+
+class Seating:
+    """Where each step's parts lie once it is done."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.in_view: defaultdict[str, list[Item]] = defaultdict(list)
+        """By step. A later step may cover them."""
+        self.inside: defaultdict[str, list[Item]] = defaultdict(list)
+        """By step, those that go where no camera sees them."""
+        count = recipe.parts_used().total()
+        columns = _columns(self._piles(recipe)) if count <= _MOST_PARTS else []
+        self.width_m = sum(column.width_m for column in columns) + 2 * _GAP_M
+        if count > _MOST_PARTS or self.width_m > MAX_WIDTH_M or any(column.filled_m > DEPTH_M for column in columns):
+            raise BadInput(
+                f"the {count} parts of {recipe.product!r} do not fit on the simulator's fixture, which shows them side "
+                f"by side on {MAX_WIDTH_M} by {DEPTH_M} m; use smaller quantities"
+            )
+        edge_y_m = -self.width_m / 2 + _GAP_M
+        for column in columns:
+            for pile, along_m in column.piles:
+                for step, seat in pile.seats(CENTRE_X_M - column.filled_m / 2 + along_m, edge_y_m + column.width_m / 2):
+                    self.in_view[step].append(seat)
+            edge_y_m += column.width_m
+
+    def _piles(self, recipe: Recipe) -> list[_Pile]:
+        steps, piles = {step.id: step for step in recipe.steps}, list[_Pile]()
+        earlier: dict[str, set[str]] = {}
+        for step in map(steps.__getitem__, TopologicalSorter({s.id: s.after for s in recipe.steps}).static_order()):
+            earlier[step.id] = set(step.after).union(*(earlier[each] for each in step.after))
+            covered = [pile for pile in piles if pile.shape.part in step.hides and pile.step in earlier[step.id]]
+            own = []
+            for part in Counter(step.parts).elements():
+                shape = shape_of(part, recipe.parts[part])
+                if part in step.hides and all(pile.shape.part != part for pile in covered):
+                    self.inside[step.id].append(Item(shape, level_pose(CENTRE_X_M, 0)))
+                else:
+                    own.append(_Pile(step.id, shape))
+            largest = [pile for pile in own if pile.shape == max(own, key=lambda each: each.shape.size_m).shape]
+            for index, pile in enumerate(covered if own else ()):
+                largest[index % len(largest)].under.append(pile)
+                piles.remove(pile)
+            piles += own
+        return piles
 
 
 def board_width_m(recipe: Recipe) -> float:
-    return sum(column.width_m for column in _columns(recipe)) + 2 * _GAP_M
+    return Seating(recipe).width_m
 
 
 def seats(recipe: Recipe) -> dict[str, list[Item]]:
-    """Each of a unit's parts as it lies once installed, by kind."""
+    """Each of a unit's parts as it lies once installed, by kind, but for those that go inside it."""
     seated: dict[str, list[Item]] = defaultdict(list)
-    edge_y_m = -board_width_m(recipe) / 2 + _GAP_M
-    for column in _columns(recipe):
-        for part, along_m in column.seats:
-            pose: Array = level_pose(
-                CENTRE_X_M - column.filled_m / 2 + along_m, edge_y_m + column.width_m / 2, yaw_rad=math.pi / 2
-            )
-            seated[part].append(Item(shape_of(part, recipe.parts[part]), pose))
-        edge_y_m += column.width_m
+    for of_step in Seating(recipe).in_view.values():
+        for seat in of_step:
+            seated[seat.shape.part].append(seat)
     return dict(seated)
 
 
-def _columns(recipe: Recipe) -> list[_Column]:
-    used = recipe.parts_used()
-    too_many = BadInput(
-        f"the {used.total()} parts of {recipe.product!r} do not fit on the simulator's fixture, which shows them side "
-        f"by side on {MAX_WIDTH_M} by {DEPTH_M} m; use smaller quantities"
-    )
-    if used.total() > _MOST_PARTS:
-        raise too_many
+def _columns(piles: list[_Pile]) -> list[_Column]:
     columns: list[_Column] = []
-    sizes_m = {part: shape_of(part, recipe.parts[part]).size_m for part in used}
-    for part in sorted(used.elements(), key=lambda part: (sizes_m[part], part), reverse=True):
-        length_m, width_m, _ = sizes_m[part]
-        column = next((column for column in columns if column.filled_m + width_m + _GAP_M <= DEPTH_M), None)
+    for pile in sorted(piles, key=lambda pile: (pile.length_m, pile.width_m, pile.shape.part), reverse=True):
+        column = next((column for column in columns if column.filled_m + pile.width_m + _GAP_M <= DEPTH_M), None)
         if column is None:
-            columns.append(column := _Column(length_m + _GAP_M))
-        column.seats.append((part, column.filled_m + width_m / 2))
-        column.filled_m += width_m + _GAP_M
-    if sum(column.width_m for column in columns) + 2 * _GAP_M > MAX_WIDTH_M:
-        raise too_many
+            columns.append(column := _Column(pile.length_m + _GAP_M))
+        column.piles.append((pile, column.filled_m + pile.width_m / 2))
+        column.filled_m += pile.width_m + _GAP_M
     return columns

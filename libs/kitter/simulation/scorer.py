@@ -18,7 +18,7 @@ from kitter.simulation.world import Placement
 from kitter.v1 import events_pb2 as events
 from kitter.v1 import moves_pb2
 from kitter.v1.simulator_pb2 import GetScoreResponse, Stage
-from kitter.v1.state_pb2 import STEP_STATUS_DONE, Progress, StepProgress
+from kitter.v1.state_pb2 import STEP_STATUS_ALLOWED, STEP_STATUS_WAITING, Progress, StepProgress
 
 STAGES = ("recognition", "prediction", "delivery", "assembly")
 
@@ -101,8 +101,10 @@ class Scorer:
         match event.WhichOneof("kind"):
             case "part_requested":
                 self._requests[event.id] = _Request(event.part_requested)
-            case "move_started" if request := self._requests.get(event.move_started.request_id):
-                self._moving = request
+            case "move_started":
+                started = event.move_started  # A call to motion has no PartRequested.
+                asked = events.PartRequested(part=started.part, target=started.target)
+                self._moving = request = self._requests.setdefault(started.request_id, _Request(asked))
                 request.starts += 1
                 self.tally.repeated_deliveries += request.starts == 2
             case "move_ended" if request := self._requests.get(event.move_ended.request_id):
@@ -176,8 +178,9 @@ class Scorer:
 def _ranked_first(progress: Progress, recipe: Recipe) -> StepProgress | None:
     """The first unfinished step that has, or may have, parts that the robot brings."""
     for entry in progress.steps:
+        is_open = entry.status in (STEP_STATUS_ALLOWED, STEP_STATUS_WAITING)
         by_robot = any(recipe.parts[each.part].supply == "robot" for each in entry.parts)
-        if entry.status != STEP_STATUS_DONE and (by_robot or entry.origin == events.ORIGIN_UNSPECIFIED):
+        if is_open and (by_robot or entry.origin == events.ORIGIN_UNSPECIFIED):
             return entry
     return None
 

@@ -148,6 +148,8 @@ class _WithholdCauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Withhol
     """The part's actions were transferred from another part's, and need a person's approval."""
     WITHHOLD_CAUSE_HALF_BUILT: _WithholdCause.ValueType  # 7
     """The unit is half built, and its progress needs a touch."""
+    WITHHOLD_CAUSE_UNSEEN: _WithholdCause.ValueType  # 8
+    """The camera cannot judge the part's bin, or any free slot, until a person sees to it."""
 
 class WithholdCause(_WithholdCause, metaclass=_WithholdCauseEnumTypeWrapper):
     """Why state does not ask for a part."""
@@ -168,6 +170,8 @@ WITHHOLD_CAUSE_UNAPPROVED: WithholdCause.ValueType  # 6
 """The part's actions were transferred from another part's, and need a person's approval."""
 WITHHOLD_CAUSE_HALF_BUILT: WithholdCause.ValueType  # 7
 """The unit is half built, and its progress needs a touch."""
+WITHHOLD_CAUSE_UNSEEN: WithholdCause.ValueType  # 8
+"""The camera cannot judge the part's bin, or any free slot, until a person sees to it."""
 Global___WithholdCause: _TypeAlias = WithholdCause  # noqa: Y015
 
 @_typing.final
@@ -453,6 +457,26 @@ class Bench(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class UnseenEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _observations_pb2.Unseen.ValueType
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _observations_pb2.Unseen.ValueType = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     PLACES_FIELD_NUMBER: _builtins.int
     FRAME_TIME_S_FIELD_NUMBER: _builtins.int
     TRAY_FIELD_NUMBER: _builtins.int
@@ -460,6 +484,7 @@ class Bench(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     REQUEST_FIELD_NUMBER: _builtins.int
     BIN_LOTS_FIELD_NUMBER: _builtins.int
+    UNSEEN_FIELD_NUMBER: _builtins.int
     frame_time_s: _builtins.float
     """When the newest frame behind `places` was taken."""
     epoch: _builtins.str
@@ -482,6 +507,10 @@ class Bench(_message.Message):
     def bin_lots(self) -> _containers.MessageMap[_builtins.str, Global___BinLots]:
         """By the bin's name. A bin that is not listed holds an unknown lot."""
 
+    @_builtins.property
+    def unseen(self) -> _containers.ScalarMap[_builtins.str, _observations_pb2.Unseen.ValueType]:
+        """Why each place that is not visible is not, also one that has never been."""
+
     def __init__(
         self,
         *,
@@ -492,10 +521,11 @@ class Bench(_message.Message):
         request_id: _builtins.str = ...,
         request: Global___PartRequested | None = ...,
         bin_lots: _abc.Mapping[_builtins.str, Global___BinLots] | None = ...,
+        unseen: _abc.Mapping[_builtins.str, _observations_pb2.Unseen.ValueType] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bin_lots", b"bin_lots", "epoch", b"epoch", "frame_time_s", b"frame_time_s", "places", b"places", "request", b"request", "request_id", b"request_id", "tray", b"tray"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bin_lots", b"bin_lots", "epoch", b"epoch", "frame_time_s", b"frame_time_s", "places", b"places", "request", b"request", "request_id", b"request_id", "tray", b"tray", "unseen", b"unseen"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -608,10 +638,13 @@ class PastBuild(_message.Message):
     OPERATOR_FIELD_NUMBER: _builtins.int
     STEPS_FIELD_NUMBER: _builtins.int
     OTHER_PRODUCT_FIELD_NUMBER: _builtins.int
+    OTHER_STEPS_FIELD_NUMBER: _builtins.int
     operator: _builtins.str
     """The operator's pseudonym."""
     other_product: _builtins.bool
     """True for a unit of another product, which has some of the same steps."""
+    other_steps: _builtins.int
+    """How many more steps it had, which this recipe does not have."""
     @_builtins.property
     def steps(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Step ids, in the order of completion."""
@@ -622,10 +655,11 @@ class PastBuild(_message.Message):
         operator: _builtins.str = ...,
         steps: _abc.Iterable[_builtins.str] | None = ...,
         other_product: _builtins.bool = ...,
+        other_steps: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator", "other_product", b"other_product", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator", "other_product", b"other_product", "other_steps", b"other_steps", "steps", b"steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1314,10 +1348,16 @@ class Withheld(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     SURPLUS_FIELD_NUMBER: _builtins.int
     TASK_FIELD_NUMBER: _builtins.int
+    PLACE_FIELD_NUMBER: _builtins.int
+    UNSEEN_FIELD_NUMBER: _builtins.int
     serial: _builtins.str
     """The unit."""
     cause: Global___WithholdCause.ValueType
     """Why not."""
+    place: _builtins.str
+    """For a place that the camera cannot judge, its name."""
+    unseen: _observations_pb2.Unseen.ValueType
+    """And why."""
     @_builtins.property
     def reason(self) -> Global___ReasonChain:
         """What it would have asked for, as far as that is known."""
@@ -1338,10 +1378,12 @@ class Withheld(_message.Message):
         reason: Global___ReasonChain | None = ...,
         surplus: _abc.Iterable[_recipe_pb2.PartCount] | None = ...,
         task: _transfer_pb2.Task | None = ...,
+        place: _builtins.str = ...,
+        unseen: _observations_pb2.Unseen.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "task", b"task"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "reason", b"reason", "serial", b"serial", "surplus", b"surplus", "task", b"task"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "place", b"place", "reason", b"reason", "serial", b"serial", "surplus", b"surplus", "task", b"task", "unseen", b"unseen"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

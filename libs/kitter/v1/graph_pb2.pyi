@@ -455,19 +455,23 @@ class EraseHabitsRequest(_message.Message):
 
     OPERATOR_FIELD_NUMBER: _builtins.int
     AFTER_POSITION_FIELD_NUMBER: _builtins.int
+    CELL_FIELD_NUMBER: _builtins.int
     operator: _builtins.str
     """Their pseudonym."""
     after_position: _builtins.int
     """As in GetBriefingRequest."""
+    cell: _builtins.str
+    """The cell in whose log that position is."""
     def __init__(
         self,
         *,
         operator: _builtins.str = ...,
         after_position: _builtins.int = ...,
+        cell: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_position", b"after_position", "operator", b"operator"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_position", b"after_position", "cell", b"cell", "operator", b"operator"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

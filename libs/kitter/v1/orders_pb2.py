@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16kitter/v1/orders.proto\x12\tkitter.v1\"P\n\tOrderLine\x12\x0f\n\x07product\x18\x01 \x01(\t\x12\x10\n\x08quantity\x18\x02 \x01(\r\x12\x0e\n\x06serial\x18\x03 \x01(\t\x12\x10\n\x08\x66inished\x18\x04 \x01(\r\"a\n\tWorkOrder\x12\n\n\x02id\x18\x01 \x01(\t\x12#\n\x05lines\x18\x02 \x03(\x0b\x32\x14.kitter.v1.OrderLine\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x11\n\tcancelled\x18\x04 \x01(\x08\"8\n\x10\x41\x64\x64OrdersRequest\x12$\n\x06orders\x18\x01 \x03(\x0b\x32\x14.kitter.v1.WorkOrder\"\"\n\x11\x41\x64\x64OrdersResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\r\"#\n\x11ListOrdersRequest\x12\x0e\n\x06\x63losed\x18\x01 \x01(\x08\":\n\x12ListOrdersResponse\x12$\n\x06orders\x18\x01 \x03(\x0b\x32\x14.kitter.v1.WorkOrder\" \n\x12\x43\x61ncelOrderRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x15\n\x13\x43\x61ncelOrderResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16kitter/v1/orders.proto\x12\tkitter.v1\"P\n\tOrderLine\x12\x0f\n\x07product\x18\x01 \x01(\t\x12\x10\n\x08quantity\x18\x02 \x01(\r\x12\x0e\n\x06serial\x18\x03 \x01(\t\x12\x10\n\x08\x66inished\x18\x04 \x01(\r\"o\n\tWorkOrder\x12\n\n\x02id\x18\x01 \x01(\t\x12#\n\x05lines\x18\x02 \x03(\x0b\x32\x14.kitter.v1.OrderLine\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x11\n\tcancelled\x18\x04 \x01(\x08\x12\x0c\n\x04\x63\x65ll\x18\x05 \x01(\t\"8\n\x10\x41\x64\x64OrdersRequest\x12$\n\x06orders\x18\x01 \x03(\x0b\x32\x14.kitter.v1.WorkOrder\"\"\n\x11\x41\x64\x64OrdersResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\r\"#\n\x11ListOrdersRequest\x12\x0e\n\x06\x63losed\x18\x01 \x01(\x08\":\n\x12ListOrdersResponse\x12$\n\x06orders\x18\x01 \x03(\x0b\x32\x14.kitter.v1.WorkOrder\" \n\x12\x43\x61ncelOrderRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x15\n\x13\x43\x61ncelOrderResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,17 +34,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ORDERLINE']._serialized_start=37
   _globals['_ORDERLINE']._serialized_end=117
   _globals['_WORKORDER']._serialized_start=119
-  _globals['_WORKORDER']._serialized_end=216
-  _globals['_ADDORDERSREQUEST']._serialized_start=218
-  _globals['_ADDORDERSREQUEST']._serialized_end=274
-  _globals['_ADDORDERSRESPONSE']._serialized_start=276
-  _globals['_ADDORDERSRESPONSE']._serialized_end=310
-  _globals['_LISTORDERSREQUEST']._serialized_start=312
-  _globals['_LISTORDERSREQUEST']._serialized_end=347
-  _globals['_LISTORDERSRESPONSE']._serialized_start=349
-  _globals['_LISTORDERSRESPONSE']._serialized_end=407
-  _globals['_CANCELORDERREQUEST']._serialized_start=409
-  _globals['_CANCELORDERREQUEST']._serialized_end=441
-  _globals['_CANCELORDERRESPONSE']._serialized_start=443
-  _globals['_CANCELORDERRESPONSE']._serialized_end=464
+  _globals['_WORKORDER']._serialized_end=230
+  _globals['_ADDORDERSREQUEST']._serialized_start=232
+  _globals['_ADDORDERSREQUEST']._serialized_end=288
+  _globals['_ADDORDERSRESPONSE']._serialized_start=290
+  _globals['_ADDORDERSRESPONSE']._serialized_end=324
+  _globals['_LISTORDERSREQUEST']._serialized_start=326
+  _globals['_LISTORDERSREQUEST']._serialized_end=361
+  _globals['_LISTORDERSRESPONSE']._serialized_start=363
+  _globals['_LISTORDERSRESPONSE']._serialized_end=421
+  _globals['_CANCELORDERREQUEST']._serialized_start=423
+  _globals['_CANCELORDERREQUEST']._serialized_end=455
+  _globals['_CANCELORDERRESPONSE']._serialized_start=457
+  _globals['_CANCELORDERRESPONSE']._serialized_end=478
 # @@protoc_insertion_point(module_scope)

@@ -62,12 +62,15 @@ class WorkOrder(_message.Message):
     LINES_FIELD_NUMBER: _builtins.int
     SEQUENCE_FIELD_NUMBER: _builtins.int
     CANCELLED_FIELD_NUMBER: _builtins.int
+    CELL_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique in the plant."""
     sequence: _builtins.int
     """Its place in the queue. Set by the graph."""
     cancelled: _builtins.bool
     """True once it has been taken off the queue. Set by the graph."""
+    cell: _builtins.str
+    """Where cells share a graph, the one that is to build it. Empty for any."""
     @_builtins.property
     def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___OrderLine]:
         """At least one."""
@@ -79,10 +82,11 @@ class WorkOrder(_message.Message):
         lines: _abc.Iterable[Global___OrderLine] | None = ...,
         sequence: _builtins.int = ...,
         cancelled: _builtins.bool = ...,
+        cell: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "id", b"id", "lines", b"lines", "sequence", b"sequence"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "cell", b"cell", "id", b"id", "lines", b"lines", "sequence", b"sequence"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -10,7 +10,8 @@ from kitter.simulation.operator.habits import Habits
 from kitter.simulation.operator.screen import completed_steps
 from kitter.simulation.operator.station import Station
 from kitter.simulation.scorer import Handover, Scorer
-from kitter.v1.events_pb2 import ORIGIN_PREDICTED, ORIGIN_UNSPECIFIED, OperatorActed, Picks
+from kitter.v1 import events_pb2 as events
+from kitter.v1.events_pb2 import ORIGIN_PREDICTED, ORIGIN_UNSPECIFIED, Measured, OperatorActed, Picks
 from kitter.v1.state_pb2 import STEP_STATUS_ALLOWED, Progress
 
 _READING_A_SUGGESTION_S = 4.0
@@ -34,7 +35,7 @@ class Build:
         self._scorer = scorer
         self._clock = station.clock
         self._steps = {step.id: step for step in recipe.steps}
-        self._seats = fixture.seats(recipe)
+        self._seating = fixture.Seating(recipe)
         self._done: set[str] = set()
         self._at_hand: Counter[str] = Counter()
 
@@ -44,12 +45,12 @@ class Build:
         while (allowed := self._allowed()) and not self._scorer.finished:
             step = self._habits.choose(allowed)
             with self._scorer.subtask(handover if self._robot_parts(step) else None, self._recipe, allowed) as subtask:
-                await self._say_picks()
-                await self._refill_empty_bins()
+                await self._answer_the_screen()
                 handling_s = await self._gather(step)
                 subtask.arrived = True
-                seats = [self._seats[part].pop() for part in Counter(step.parts).elements()]
-                await self._station.hands.install(seats, max(1.0, self._habits.step_time_s() - handling_s))
+                seats, inside = self._seating.in_view[step.id], self._seating.inside[step.id]
+                await self._station.hands.install(seats, max(1.0, self._habits.step_time_s() - handling_s), inside)
+                await self._measure(step)
                 self._at_hand -= self._robot_parts(step)
                 handover = await self._finish(step, allowed)
                 subtask.done = True
@@ -67,21 +68,43 @@ class Build:
             raise UnitGone
         return progress
 
-    async def _say_picks(self) -> None:
-        """Confirm or correct the parts of each allowed step that the released recipe leaves open."""
-        while unsettled := [
-            entry.step.id
-            for entry in (await self._look()).steps
-            if entry.status == STEP_STATUS_ALLOWED and entry.origin in (ORIGIN_PREDICTED, ORIGIN_UNSPECIFIED)
-        ]:
-            await self._clock.sleep(_READING_A_SUGGESTION_S)
+    async def _answer_the_screen(self) -> None:
+        """Approve the tasks and settle the picks that it asks about, and refill the bins that have run empty."""
+        screen = self._station.screen
+        while True:
+            progress = await self._look()
+            tasks = {each.task.id for each in progress.withheld if each.cause == events.WITHHOLD_CAUSE_UNAPPROVED}
+            asked = {each.reason.next_step for each in progress.withheld}
+            unsettled = [
+                entry.step.id
+                for entry in progress.steps
+                if entry.origin in (ORIGIN_PREDICTED, ORIGIN_UNSPECIFIED)
+                and (entry.status == STEP_STATUS_ALLOWED or entry.step.id in asked)
+            ]
+            if not tasks and not unsettled:
+                break
+            await self._clock.sleep(_READING_A_SUGGESTION_S if unsettled else _ASKING_S)
+            for task in sorted(tasks):
+                await screen.approve(self._serial, task)
             for step in unsettled:
                 picks = Picks(step=step, parts=part_counts(self._steps[step].parts or {}))
-                await self._station.screen.touch(OperatorActed(serial=self._serial, picks=picks))
+                await screen.touch(OperatorActed(serial=self._serial, picks=picks))
+        await self._refill_empty_bins(progress)
 
-    async def _refill_empty_bins(self) -> None:
+    async def _measure(self, step: Step) -> None:
+        for quantity, limit in step.limits.items():
+            bounds = [bound for bound in (limit.min, limit.max) if bound is not None]
+            value = sum(bounds) / len(bounds)
+            for _ in range(limit.count):
+                await self._station.screen.report(
+                    Measured(step=step.id, quantity=quantity, value=value, unit=limit.unit)
+                )
+
+    async def _refill_empty_bins(self, progress: Progress) -> None:
         world = self._station.world
-        needed = Counter({part: len(seats) for part, seats in self._seats.items()}) - self._at_hand
+        steps = (step for step in self._recipe.steps if step.id not in self._done)
+        needed = sum(map(self._robot_parts, steps), Counter[str]()) - self._at_hand
+        needed.update(each.reason.part for each in progress.withheld if each.cause == events.WITHHOLD_CAUSE_BIN_EMPTY)
         await self._station.refill_for({p: needed[p] for p, place in world.bins.items() if not world.lying_in(place)})
 
     async def _gather(self, step: Step) -> float:
@@ -90,7 +113,8 @@ class Build:
         ask_at_s = self._clock.now_s()
         while missing := self._robot_parts(step) - self._at_hand:
             began_s = self._clock.now_s()
-            request = (await self._look()).bench.request
+            progress = await self._look()
+            request = progress.bench.request
             # To ask is to say that one has none of the step's parts, so it comes before taking any.
             if began_s >= ask_at_s and missing - station.supplied(request):
                 await self._clock.sleep(_ASKING_S)
@@ -101,7 +125,7 @@ class Build:
                 handling_s += self._clock.now_s() - began_s
                 ask_at_s = self._clock.now_s() + _ASK_AGAIN_AFTER_S
                 continue
-            await self._refill_empty_bins()
+            await self._refill_empty_bins(progress)
             await station.pause()
             self._scorer.waited(self._clock.now_s() - began_s)
         return handling_s
@@ -110,9 +134,10 @@ class Build:
         """Wait for the screen to show the step complete, or say so. None for a step that no camera could tell."""
         station = self._station
         twins = {other.id for other in allowed if step.parts and other.parts == step.parts} | {step.id}
-        visible = bool(step.parts) and (step.evidence or ("tray" if self._robot_parts(step) else "touch")) != "touch"
+        evidence = step.evidence or ("value" if step.limits else "tray" if self._robot_parts(step) else "touch")
+        visible = bool(step.parts) and evidence in ("fixture", "tray")
         patience_s = _TOUCH_DONE_AFTER_S + _TOUCH_DONE_AFTER_FRAMES / station.world.cell.cameras[CAMERA].frame_rate_hz
-        touch_at_s, touched = self._clock.now_s() + patience_s * visible, False
+        touch_at_s, touched = self._clock.now_s() + patience_s * (evidence != "touch"), False
         while True:
             progress = await station.look()
             if progress.serial != self._serial and len(self._done) + 1 < len(self._steps):
@@ -124,5 +149,5 @@ class Build:
             if new or self._clock.now_s() >= touch_at_s:
                 acted = OperatorActed(undo=new[-1]) if new else OperatorActed(done=step.id)
                 acted.serial, touched = self._serial, True
-                await station.screen.touch(acted)
+                await (self._measure(step) if step.limits and not new else station.screen.touch(acted))
             await station.pause()

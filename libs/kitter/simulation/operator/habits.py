@@ -16,6 +16,7 @@ _FIRMNESS = 2.0
 
 class Habits:
     def __init__(self, seed: int, person: int, unit: int) -> None:
+        self.person = person
         self._identity = f"{seed}/{person}"
         self._whim = random.Random(f"{self._identity}/{unit}")
 

@@ -22,6 +22,8 @@ _FIDGET_M = 0.006
 class Hands:
     def __init__(self, world: World, clock: Clock) -> None:
         self.outfit = 0
+        self.out_of_sight: list[Item] = []
+        """Parts that are built into the unit where no camera sees them."""
         self._world = world
         self._clock = clock
         self._holding: Shape | None = None
@@ -52,10 +54,12 @@ class Hands:
         await self._go((fixture.CENTRE_X_M, self._to_m[1], 0.08))
         return still_there
 
-    async def install(self, seats: Sequence[Item], work_s: float) -> None:
+    async def install(self, seats: Sequence[Item], work_s: float, inside: Sequence[Item] = ()) -> None:
         if not seats:
             await self._go((fixture.CENTRE_X_M, 0, 0.06))
             await self._clock.sleep(work_s)
+            self._holding = None
+        self.out_of_sight += inside
         for seat in seats:
             self._holding = seat.shape
             await self._clock.sleep(max(0, work_s / len(seats) - await self._go(_above(seat))))
@@ -70,6 +74,7 @@ class Hands:
         self._world.refill(part)
 
     async def clear_fixture(self) -> None:
+        self.out_of_sight.clear()
         if self._world.installed:
             await self.install((), 1.0)
             self._world.installed.clear()

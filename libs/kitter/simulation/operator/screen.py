@@ -1,8 +1,9 @@
 """What the cell's screen offers a person, and how to read it."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
-from kitter.v1.events_pb2 import OperatorActed
+from kitter.v1.events_pb2 import Measured, OperatorActed
 from kitter.v1.state_pb2 import STEP_STATUS_DONE, Progress
 
 
@@ -12,10 +13,18 @@ class Screen(Protocol):
     async def read(self) -> Progress:
         """Waits for as long as the cell does not answer."""
 
-    async def start_unit(self, product: str, operator: str) -> Progress | None:
+    async def place_order(self, products: Sequence[str]) -> str | None:
+        """A work order for one unit of each, in a row. Returns its id, or None if the cell does not take it."""
+
+    async def start_unit(self, product: str, order: str, operator: str) -> Progress | None:
         """None if the cell does not start it."""
 
     async def touch(self, acted: OperatorActed) -> None: ...
+
+    async def approve(self, serial: str, task: str) -> None: ...
+
+    async def report(self, measured: Measured) -> None:
+        """As the operator's tool does."""
 
     async def resume_robot(self) -> None: ...
 

@@ -1,5 +1,7 @@
 """A shift at the bench: a few operators take turns to build units, and keep the cell going between them."""
 
+from collections.abc import Sequence
+
 import structlog
 
 from kitter.recipes.model import Recipe
@@ -11,31 +13,47 @@ from kitter.simulation.scorer import Scorer
 from kitter.simulation.snapshot import OUTFITS
 from kitter.v1.events_pb2 import OperatorActed
 
+_MOST_UNITS_AN_ORDER = 100
+
 logger = structlog.get_logger()
 
 
 async def work_shift(scenario: Scenario, station: Station, scorer: Scorer) -> None:
     """Returns once the scenario is finished."""
     while not scorer.finished:
-        unit = scorer.units_begun
-        recipe, person = scenario.recipes[unit % len(scenario.recipes)], unit % len(OUTFITS)
-        await station.hands.clear_fixture()
-        station.hands.outfit = person
-        await station.refill_for(recipe.parts_used())
-        serial = await _start_unit(station, recipe, f"operator-{person + 1}")
-        scorer.begin_unit()
-        try:
-            await Build(recipe, serial, Habits(scenario.seed, person, unit), station, scorer).run()
-        except UnitGone:
-            logger.warning("the unit was ended before it was built", serial=serial)
-        else:
-            await scorer.end_unit(serial, recipe, station.world.installed)
+        left = scenario.units - scorer.tally.units_completed if scenario.units else _MOST_UNITS_AN_ORDER
+        units = range(scorer.units_begun, scorer.units_begun + min(left, _MOST_UNITS_AN_ORDER))
+        recipes = [scenario.recipes[unit % len(scenario.recipes)] for unit in units]
+        order = await _place_order(station, recipes)
+        for unit, recipe in zip(units, recipes, strict=True):
+            if not scorer.finished:
+                await _build_unit(recipe, order, Habits(scenario.seed, unit % len(OUTFITS), unit), station, scorer)
 
 
-async def _start_unit(station: Station, recipe: Recipe, operator: str) -> str:
+async def _build_unit(recipe: Recipe, order: str, habits: Habits, station: Station, scorer: Scorer) -> None:
+    await station.hands.clear_fixture()
+    station.hands.outfit = habits.person
+    await station.refill_for(recipe.parts_used())
+    serial = await _start_unit(station, recipe, order, f"operator-{habits.person + 1}")
+    scorer.begin_unit()
+    try:
+        await Build(recipe, serial, habits, station, scorer).run()
+    except UnitGone:
+        logger.warning("the unit was ended before it was built", serial=serial)
+    else:
+        await scorer.end_unit(serial, recipe, [*station.world.installed, *station.hands.out_of_sight])
+
+
+async def _place_order(station: Station, recipes: Sequence[Recipe]) -> str:
+    while not (order := await station.screen.place_order([recipe.product for recipe in recipes])):
+        await station.pause()
+    return order
+
+
+async def _start_unit(station: Station, recipe: Recipe, order: str, operator: str) -> str:
     while True:
         if open_serial := (await station.look()).serial:
             await station.screen.touch(OperatorActed(serial=open_serial, scrap="found open with an empty fixture"))
-        elif started := await station.screen.start_unit(recipe.product, operator):
+        elif started := await station.screen.start_unit(recipe.product, order, operator):
             return started.serial
         await station.pause()
