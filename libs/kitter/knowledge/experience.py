@@ -27,8 +27,12 @@ OWN_FAULTS = {
 
 
 def of_cell(store: Store, cell: str) -> list[Experience]:
-    found = (Experience.FromString(record.body) for record in store.newest_records(EXPERIENCE, cell, MOST_LISTED))
-    return sorted(found, key=lambda experience: experience.task.id)
+    """Of every cell, if none is named."""
+    cells = [cell] if cell else store.groups(EXPERIENCE)
+    records = (record for each in cells for record in store.newest_records(EXPERIENCE, each, MOST_LISTED))
+    return sorted(
+        (Experience.FromString(record.body) for record in records), key=lambda each: (each.task.id, each.cell)
+    )
 
 
 def instances(store: Store, task: str, count: int) -> list[Instance]:

@@ -24,6 +24,7 @@ MAX_MB = 50
 
 ENTITY, RELATION, TYPE = (Namespace(f"urn:kitter:{kind}:") for kind in ("entity", "relation", "type"))
 _SCHEMA_NAMESPACES = (str(OWL), str(RDF), str(RDFS))
+_SYNTAXES = dict.fromkeys((".rdf", ".owl", ".xml"), ("xml", "RDF/XML"))
 _OF_INDIVIDUALS = {OWL.NamedIndividual, OWL.Thing, RDFS.Resource}
 
 rdflib.NORMALIZE_LITERALS = False  # "007"^^xsd:integer is a name here.
@@ -46,17 +47,28 @@ def write_turtle(facts: Sequence[Fact], ontology: Ontology, out: TextIO) -> None
         out.write(f"<{_iri(ENTITY, head)}> <{_iri(RELATION, relation)}> <{_iri(ENTITY, tail)}> .\n")
 
 
-def read_turtle(path: Path, source: str, ontology: Ontology) -> Iterator[Fact]:
-    """The statements about individuals. `a` gives types, and what describes classes and properties is passed over."""
+def parse_rdf(path: Path) -> rdflib.Graph:
+    """Turtle, of which N-Triples is a part; or RDF/XML if the file's name says so."""
     graph = rdflib.Graph()
+    syntax, name = _SYNTAXES.get(path.suffix.lower(), ("turtle", "Turtle"))
     text = read_text(path, max_mb=MAX_MB)
     try:
-        graph.parse(data=text + "\n", format="turtle", publicID="file:///")
+        graph.parse(data=text + "\n", format=syntax, publicID="file:///")
     except BadSyntax as error:
         cause = re.search(r"Bad syntax \((.*)\) at \^", str(error))
         raise BadInput(f"{path}:{error.lines + 1}: not valid Turtle{f': {cause[1]}' if cause else ''}") from error
     except Exception as error:  # The parser's other faults, as at a sudden end, have no class of their own.
-        raise BadInput(f"{path}: not valid Turtle; is it cut short?") from error
+        raise BadInput(f"{path}: not valid {name}; is it cut short?") from error
+    return graph
+
+
+def last_part(iri: str) -> str:
+    return unquote(re.split("[#/:]", iri)[-1])
+
+
+def read_turtle(path: Path, source: str, ontology: Ontology) -> Iterator[Fact]:
+    """The statements about individuals. `a` gives types, and what describes classes and properties is passed over."""
+    graph = parse_rdf(path)
     typed = [(thing, kind) for thing, kind in graph.subject_objects(RDF.type) if kind not in _OF_INDIVIDUALS]
     schema = {thing for thing, kind in typed if str(kind).startswith(_SCHEMA_NAMESPACES)}
     triples = [triple for triple in graph if triple[0] not in schema and not _is_schema_property(triple[1])]
@@ -85,7 +97,7 @@ def _iri(namespace: Namespace, name: str) -> URIRef:
 
 def _names(nodes: set[Node]) -> dict[Node, str]:
     """An IRI's last part, or all of it where two would share that. A literal's text."""
-    short = {node: unquote(re.split("[#/:]", node)[-1]) for node in nodes if isinstance(node, URIRef)}
+    short = {node: last_part(node) for node in nodes if isinstance(node, URIRef)}
     sharing = Counter(short.values())
     names: dict[Node, str] = {node: " ".join(node.split()) for node in nodes if isinstance(node, Literal)}
     return names | {node: name if name and sharing[name] == 1 else str(node) for node, name in short.items()}

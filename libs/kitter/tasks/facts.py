@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from kitter.knowledge.facts import statement
 from kitter.tasks.primitives import PRIMITIVES, site_of, state_of, verb_of
-from kitter.tasks.skills import describe_skills
+from kitter.tasks.skills import describe_skills, kind_of
 from kitter.tasks.templates import Template
 from kitter.v1 import transfer_pb2 as pb
 from kitter.v1.experience_pb2 import Instance
@@ -35,12 +35,7 @@ def template_facts(templates: Mapping[str, Template]) -> list[Fact]:
     ]
     tasks = {name: template.task(name) for name, template in templates.items()}
     for skill in describe_skills(tasks.values(), (name for name, template in templates.items() if template.tools)):
-        values = (
-            _value("complexity", "complex" if skill.complex else "simple"),
-            _value("collaboration", "cooperative" if skill.cooperative else "native"),
-            _value("precision", "fine-grained" if skill.fine_grained else "coarse-grained"),
-        )
-        stated += (((f"skill:{skill.name}", "skill"), "has_property", value) for value in values)
+        stated += (((f"skill:{skill.name}", "skill"), "has_property", _value(*each)) for each in kind_of(skill).items())
     for name, template in templates.items():
         own, thing = _template(name), (template.object.name, "")
         stated += _of_task(name, tasks[name])

@@ -1,5 +1,6 @@
 """The action primitives, with the five properties by which they are told apart."""
 
+import math
 from typing import NamedTuple
 
 from kitter.v1 import transfer_pb2 as pb
@@ -38,6 +39,20 @@ def verb_of(action: pb.Action) -> str:
 
 def site_of(action: pb.Action) -> str:
     return pb.Site.Name(action.site).removeprefix("SITE_").lower()
+
+
+def action_words(action: pb.Action) -> str:
+    parameters = {
+        f"height {1000 * action.height_m:.0f} mm": action.height_m,
+        f"opening {1000 * action.opening_m:.0f} mm": action.opening_m,
+        f"by ({', '.join(f'{1000 * each:.0f}' for each in action.offset_m)}) mm": action.offset_m,
+        f"by {math.degrees(action.angle_rad):.0f} degrees": action.angle_rad,
+        f"radius {1000 * action.radius_m:.0f} mm": action.radius_m,
+        f"{action.cycles} times": action.cycles,
+        f"{action.force_n:.0f} N": action.force_n,
+        f"{action.speed_share:.0%} speed": action.speed_share < 1,
+    }
+    return ", ".join([f"{verb_of(action)} at the {site_of(action)}", *filter(parameters.get, parameters)])
 
 
 def state_of(condition: pb.Condition.ValueType) -> str:

@@ -44,6 +44,15 @@ def describe_skills(tasks: Iterable[pb.Task], with_tools: Iterable[str] = ()) ->
     ]
 
 
+def kind_of(skill: pb.Skill) -> dict[str, str]:
+    """Its three properties, in words."""
+    return {
+        "complexity": "complex" if skill.complex else "simple",
+        "collaboration": "cooperative" if skill.cooperative else "native",
+        "precision": "fine-grained" if skill.fine_grained else "coarse-grained",
+    }
+
+
 def _primitive_count(task: pb.Task) -> int:
     return sum(verb in PRIMITIVES for verb, _ in groupby(map(verb_of, task.actions)))
 

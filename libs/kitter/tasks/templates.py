@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
 from kitter.errors import BadInput
-from kitter.files.documents import Document, YamlFile
+from kitter.files.documents import Document, YamlFile, to_yaml
 from kitter.recipes.model import Name, Text
 from kitter.tasks.skills import group_into_skills
 from kitter.v1 import transfer_pb2 as pb
@@ -113,9 +113,9 @@ class Template(Document):
         return self.initial or initial, self.final or final
 
     def task(self, name: str) -> pb.Task:
-        initial, final = ([f"CONDITION_{state.upper()}" for state in states] for states in self.states())
+        initial, final = ([pb.Condition.Value(f"CONDITION_{s.upper()}") for s in each] for each in self.states())
         return pb.Task(
-            skill=self.skill,
+            skill=self.skill or "",
             workpiece=self.object.workpiece(),
             actions=[action.action() for action in self.actions],
             template=name,
@@ -125,9 +125,25 @@ class Template(Document):
         )
 
 
+class TemplateFolder:
+    """Reads its files again when they have changed, so that a new template needs no restart."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._stamps: object = None
+        self.templates()
+
+    def templates(self) -> dict[str, Template]:
+        """The same object for as long as the files are the same."""
+        stamps = [(path, path.stat().st_mtime_ns, path.stat().st_size) for path in _paths(self._folder)]
+        if stamps != self._stamps:
+            self._templates, self._stamps = read_templates(self._folder), stamps
+        return self._templates
+
+
 def read_templates(folder: Path) -> dict[str, Template]:
     """Every template in `folder`, by its file's name, each with its skill."""
-    paths = sorted(path for path in folder.glob("*") if path.suffix.lower() in (".yaml", ".yml"))
+    paths = _paths(folder)
     if not 0 < len(paths) <= MAX_TEMPLATES:
         cause = f"more than the limit of {MAX_TEMPLATES:,} templates" if paths else "no template (*.yaml)"
         raise BadInput(f"{folder}: holds {cause}")
@@ -141,6 +157,18 @@ def read_templates(folder: Path) -> dict[str, Template]:
         name: template.model_copy(update={"skill": skill})
         for (name, template), skill in zip(templates.items(), skills, strict=True)
     }
+
+
+def template_yaml(template: Template) -> str:
+    """With an action a line."""
+    head = to_yaml(template).partition("\nactions:\n")[0]
+    given = (action.model_dump(mode="json", exclude_defaults=True).items() for action in template.actions)
+    lines = (", ".join(f"{key}: {value}" for key, value in entries) for entries in given)
+    return f"format: {template.format}\n{head}\nactions:\n" + "".join(f"  - {{{line}}}\n" for line in lines)
+
+
+def _paths(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in (".yaml", ".yml") and path.is_file())
 
 
 def _read_template(path: Path) -> Template:

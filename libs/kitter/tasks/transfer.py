@@ -1,75 +1,135 @@
-"""Copy the nearest template, and adapt its grip to the new object."""
+"""Find the template that is nearest for an object, and adapt it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+from pydantic import JsonValue
 
 from kitter.errors import BadInput, NotFound, unknown_name
-from kitter.tasks.templates import KnownObject, Template, TemplateAction
-from kitter.v1.transfer_pb2 import Action, Primitive, Site, Task, Workpiece
+from kitter.files.names import check_text
+from kitter.links.arrays import Ints
+from kitter.tasks.adaptation import adapted
+from kitter.tasks.cases import MAX_PROPERTIES, Case, KnownCase, Step
+from kitter.tasks.choice.deciding import Deciding
+from kitter.tasks.choice.patterns import Patterns
+from kitter.tasks.primitives import site_of, verb_of
+from kitter.tasks.templates import Template
+from kitter.v1 import transfer_pb2 as pb
 
-# A Robotiq 2F-85.
-STROKE_M = 0.085
-FINGER_REACH_M = 0.05
-FORCE_RANGE_N = (20.0, 235.0)
-
-LEAST_CONFIDENCE = 0.15
+LEAST_NEARNESS = 0.15
+SAME_SIZE_SHARE = 0.1
+"""A template is an object's own if it has its name and fragility, and each length to within this."""
 _FRAGILITY_DISTANCE = 1.0
 """Differing in fragility counts as much as differing by a factor of e in every size."""
-_FINGER_ROOM_M = 0.006
+_LENGTHS = ("length", "width", "height")
 
 
-def transfer(skill: str, workpiece: Workpiece, templates: Mapping[str, Template]) -> Task:
-    """The actions for `workpiece`, from its own template or else the nearest one of that skill."""
+def transfer(skill: str, workpiece: pb.Workpiece, templates: Mapping[str, Template]) -> pb.Task:
+    """The actions for `workpiece`, with no regard to any cell: not rehearsed, and without a standing."""
+    return candidates(skill, workpiece, [template.task(name) for name, template in templates.items()])[0]
+
+
+def candidates(skill: str, workpiece: pb.Workpiece, sources: Sequence[pb.Task]) -> list[pb.Task]:
+    """From its own source, or else from each that is near enough, the best first. Raises NotFound if none is."""
+    _check(workpiece)
+    rows = [row for row, task in enumerate(sources) if task.skill == skill]
+    if not rows:
+        raise NotFound(unknown_name("skill", skill, {task.skill for task in sources}))
+    if own := [sources[row] for row in rows if is_own(sources[row], workpiece)]:
+        return [_rated(min(own, key=lambda task: _distance(workpiece, task.workpiece)), workpiece, 1.0, ["name"])]
+    if not workpiece.size_m:
+        raise NotFound(f"{workpiece.name!r} has no template, and no size to find the nearest by; give its size_mm")
+
+    case = _case(skill, workpiece)
+    deciding, pattern_of = _learned(tuple(task.SerializeToString(deterministic=True) for task in sources))
+    expected = list(deciding.expect([case], np.ones((1, len(sources)), bool)))
+    patterns = pattern_of[rows]
+    shares = np.exp(deciding.log_shares(expected)[0])
+    shares = shares[patterns] / shares[np.unique(patterns)].sum()
+    nearness = np.exp([-_distance(workpiece, sources[row].workpiece) for row in rows])
+    order = np.argsort(-shares * nearness, kind="stable")
+    ranked = [sources[rows[index]] for index in order]
+    reasons = [*deciding.deciders(case), *_nearer_in(workpiece, [task.workpiece for task in ranked])]
+    found = [
+        _rated(task, workpiece, shares[index] * nearness[index], reasons)
+        for task, index in zip(ranked, order, strict=True)
+        # Actions that the object's properties speak against are no second choice.
+        if nearness[index] >= LEAST_NEARNESS and shares[index] >= shares.max() / 2
+    ]
+    if not found:
+        raise NotFound(f"no template is near enough to {workpiece.name!r}; the nearest is {ranked[0].template!r}")
+    return found
+
+
+def is_own(template: pb.Task, workpiece: pb.Workpiece) -> bool:
+    known = template.workpiece
+    lengths = zip(workpiece.size_m, known.size_m, strict=False)
+    is_alike = known.fragile >= workpiece.fragile and all(abs(new / old - 1) <= SAME_SIZE_SHARE for new, old in lengths)
+    return known.name == workpiece.name and is_alike
+
+
+@lru_cache(maxsize=4)
+def _learned(sources: tuple[bytes, ...]) -> tuple[Deciding, Ints]:
+    """What decides the actions among these tasks, and the number of each one's pattern."""
+    tasks = map(pb.Task.FromString, sources)
+    known = [KnownCase(**dict(_case(task.skill, task.workpiece)), actions=tuple(_steps(task))) for task in tasks]
+    patterns = Patterns(known)
+    return Deciding(known, patterns), patterns.of_known
+
+
+def _rated(template: pb.Task, workpiece: pb.Workpiece, confidence: float, reasons: Sequence[str]) -> pb.Task:
+    task = adapted(template, workpiece)
+    task.confidence, task.decided_by[:] = confidence, list(dict.fromkeys(reasons))
+    return task
+
+
+def _check(workpiece: pb.Workpiece) -> None:
+    if not workpiece.name.strip() or len(workpiece.properties) > MAX_PROPERTIES // 2:
+        raise BadInput(f"an object needs a name, and has at most {MAX_PROPERTIES // 2} properties")
+    for what, text in (("name", workpiece.name), *(("property", f"{k}={v}") for k, v in workpiece.properties.items())):
+        check_text(f"object's {what}", text)
     if len(workpiece.size_m) not in (0, 3) or not all(0 < size_m < math.inf for size_m in workpiece.size_m):
         raise BadInput(f"the size of {workpiece.name!r} must be three positive lengths")
     if workpiece.HasField("mass_kg") and not 0 < workpiece.mass_kg < math.inf:
         raise BadInput(f"the mass of {workpiece.name!r} must be positive")
-    of_skill = {name: template for name, template in templates.items() if template.skill == skill}
-    if not of_skill:
-        raise NotFound(unknown_name("skill", skill, {template.skill for template in templates.values()}))
-    own = {name: template for name, template in of_skill.items() if template.object.name == workpiece.name}
-    if not own and not workpiece.size_m:
-        raise NotFound(f"{workpiece.name!r} has no template, and no size to find the nearest by; give its size_mm")
-
-    name, template = min((own or of_skill).items(), key=lambda entry: _distance(workpiece, entry[1].object))
-    confidence = math.exp(-_distance(workpiece, template.object))
-    if confidence < LEAST_CONFIDENCE:
-        raise NotFound(f"no template is near enough to {workpiece.name!r}; the nearest is {name!r}")
-    whole = Workpiece(
-        name=workpiece.name,
-        size_m=workpiece.size_m or [size_mm / 1000 for size_mm in template.object.size_mm],
-        mass_kg=workpiece.mass_kg or template.object.mass_g / 1000,
-        fragile=workpiece.fragile,
-    )
-    if whole.size_m[1] + _FINGER_ROOM_M > STROKE_M:
-        raise NotFound(f"{workpiece.name!r} is {whole.size_m[1] * 1000:.0f} mm wide, too wide for the gripper")
-    actions = [_adapted(action, template.object, whole) for action in template.actions]
-    return Task(skill=skill, workpiece=whole, actions=actions, template=name, confidence=confidence)
 
 
-def _distance(workpiece: Workpiece, known: KnownObject) -> float:
+def _case(skill: str, workpiece: pb.Workpiece) -> Case:
+    measured: dict[str, JsonValue] = dict(zip(_LENGTHS, workpiece.size_m, strict=False))
+    measured |= {"mass": workpiece.mass_kg or None, "fragility": workpiece.fragile}
+    properties = {**workpiece.properties, **measured}
+    return Case(task=workpiece.name, object=workpiece.name, skill=skill, goal=(), properties=properties)
+
+
+def _steps(task: pb.Task) -> Iterator[Step]:
+    """With the forces that adaptation leaves as they are, so that what decides those is found too."""
+    for action in task.actions:
+        force_n = 0 if action.primitive == pb.PRIMITIVE_GRASP else action.force_n
+        yield Step(verb=f"{verb_of(action)} {force_n:g}", object=f"@{site_of(action)}")
+
+
+def _gaps(workpiece: pb.Workpiece, known: pb.Workpiece) -> dict[str, float]:
     """By ratios, so that 10 mm matters more to a nut than to a cover. A property that is not given is left out."""
-    ratios = [size_m * 1000 / size_mm for size_m, size_mm in zip(workpiece.size_m, known.size_mm, strict=False)]
+    lengths = zip(_LENGTHS, workpiece.size_m, known.size_m, strict=False)
+    gaps = {name: abs(math.log(new) - math.log(old)) for name, new, old in lengths}
     if workpiece.mass_kg:
-        ratios.append((workpiece.mass_kg * 1000 / known.mass_g) ** (1 / 3))
-    spread = math.sqrt(sum(math.log(ratio) ** 2 for ratio in ratios) / len(ratios)) if ratios else 0.0
+        gaps["mass"] = abs(math.log(workpiece.mass_kg) - math.log(known.mass_kg)) / 3
+    return gaps
+
+
+def _distance(workpiece: pb.Workpiece, known: pb.Workpiece) -> float:
+    gaps = _gaps(workpiece, known).values()
+    spread = math.hypot(*gaps) / math.sqrt(len(gaps) or 1)
     return spread + _FRAGILITY_DISTANCE * (workpiece.fragile != known.fragile)
 
 
-def _adapted(action: TemplateAction, known: KnownObject, workpiece: Workpiece) -> Action:
-    adapted = Action(
-        primitive=Primitive.Value(f"PRIMITIVE_{action.do.upper()}"),
-        site=Site.Value(f"SITE_{action.at.upper()}"),
-        height_m=action.height_mm / 1000,
-        speed_share=action.speed_share,
+def _nearer_in(workpiece: pb.Workpiece, ranked: Sequence[pb.Workpiece]) -> list[str]:
+    """The two properties in which the first is most ahead of the second; of a lone one, those it is nearest in."""
+    first, *others = (
+        {**_gaps(workpiece, known), "fragility": _FRAGILITY_DISTANCE * (workpiece.fragile != known.fragile)}
+        for known in ranked[:2]
     )
-    _, width_m, height_m = workpiece.size_m
-    if action.do in ("surround", "insert"):  # The palm must not meet the top of a tall object.
-        adapted.height_m += max(0.0, height_m - max(FINGER_REACH_M, known.size_mm[2] / 1000))
-    if action.do in ("surround", "release"):  # The fingers keep their clearance on each side.
-        adapted.opening_m = min(STROKE_M, width_m + (action.opening_mm - known.size_mm[1]) / 1000)
-    if action.do == "grasp":  # Friction has to carry the weight; but a fragile thing is never gripped harder.
-        share = workpiece.mass_kg * 1000 / known.mass_g
-        force_n = action.force_n * (min(share, 1) if workpiece.fragile else share)
-        adapted.force_n = min(max(force_n, FORCE_RANGE_N[0]), FORCE_RANGE_N[1])
-    return adapted
+    leads = {name: (others[0][name] if others else math.inf if gap else 0) - gap for name, gap in first.items()}
+    return sorted((name for name in leads if leads[name] > 0), key=lambda name: (-leads[name], first[name]))[:2]

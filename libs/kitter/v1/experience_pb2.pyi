@@ -155,7 +155,7 @@ class ListExperienceRequest(_message.Message):
 
     CELL_FIELD_NUMBER: _builtins.int
     cell: _builtins.str
-    """The cell's id."""
+    """The cell's id; empty for every cell."""
     def __init__(
         self,
         *,
@@ -260,7 +260,7 @@ class ListInstancesRequest(_message.Message):
     task: _builtins.str
     """A task's id."""
     count: _builtins.int
-    """At most so many."""
+    """At most so many; 0 for the limit of 100,000."""
     def __init__(
         self,
         *,

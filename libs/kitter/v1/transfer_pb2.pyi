@@ -329,7 +329,7 @@ class Task(_message.Message):
     template: _builtins.str
     """The template that the actions came from."""
     confidence: _builtins.float
-    """1 for the object's own template, and less the farther the template's object is from this one."""
+    """1 for the object's own template. Less the farther the template's object is from this one, and after failures."""
     id: _builtins.str
     """Names the skill, the object and exactly these actions, such as "deliver-spur-gear-1f0c2a9e". An approval is for it."""
     standing: Global___Standing.ValueType
@@ -392,12 +392,12 @@ class TransferRequest(_message.Message):
     skill: _builtins.str
     """The skill, such as "deliver"."""
     source: _builtins.str
-    """The place to rehearse from; empty for the bin of the workpiece's name."""
+    """The place to rehearse from; empty for the object's bin, or the first slot if it has none."""
     target: _builtins.str
-    """The place to rehearse to; empty for each of the tray's slots."""
+    """The place to rehearse to; empty for each of the tray's other slots."""
     @_builtins.property
     def workpiece(self) -> Global___Workpiece:
-        """The object."""
+        """The object. A part whose bin holds cups stands for one such cup."""
 
     def __init__(
         self,
@@ -422,6 +422,12 @@ class TransferResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TASK_FIELD_NUMBER: _builtins.int
+    CELL_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    cell: _builtins.str
+    """The cell in which the task has its standing."""
+    source: _builtins.str
+    """The place that the object is taken from."""
     @_builtins.property
     def task(self) -> Global___Task:
         """Actions adapted to the object."""
@@ -430,10 +436,12 @@ class TransferResponse(_message.Message):
         self,
         *,
         task: Global___Task | None = ...,
+        cell: _builtins.str = ...,
+        source: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["task", b"task"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["task", b"task"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cell", b"cell", "source", b"source", "task", b"task"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

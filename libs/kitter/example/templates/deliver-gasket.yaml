@@ -1,5 +1,7 @@
 skill: deliver
 object: {name: gasket, size_mm: [84, 56, 6], mass_g: 12, fragile: true}
+initial: [gripper_empty, at_source, target_free]
+final: [gripper_empty, at_target]
 actions:
   - {do: move, at: source, height_mm: 100}
   - {do: surround, at: source, height_mm: 2, opening_mm: 74}

@@ -28,7 +28,7 @@ def mended(pattern: Pattern, patterns: Patterns, chances: Table) -> Pattern | No
 
 
 def _place_for(added: Occurrence, kept: Sequence[Occurrence], orders: Sequence[list[Occurrence]]) -> int:
-    """Where the fewest templates have it the other way round; of several, as far from the nearer end as they have it."""
+    """Where the fewest templates have it the other way round; of several, as near an end as they have it."""
     comes_first = [
         sum(np.sign(order.index(added) - order.index(each)) for order in orders if each in order) for each in kept
     ]

@@ -1,33 +1,37 @@
 """Work out, across skills, which properties decide the actions.
 
-A hypothesis names up to three attributes. Under it, a trait that varies within a skill follows from some of them, either
+A hypothesis names up to three attributes. Under it, a trait that varies within a skill follows from some of them,
 alike in all such skills or in each its own way. A property that brings the same trait in three skills so explains with
 three classes what any other needs nine for, and one that is equal where the actions differ is ruled out. Answers are
 averaged over the hypotheses by their evidence.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, reduce
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import gammaln, log_softmax, logsumexp, softmax
+from scipy.special import gammaln
 
 from kitter.links.arrays import Flags, Ints
 from kitter.tasks.cases import Case, KnownCase
 from kitter.tasks.choice.attributes import SKILL, Attributes
-from kitter.tasks.choice.patterns import Patterns, Table
+from kitter.tasks.choice.patterns import Patterns, Table, softmax
 
 IMPURITY = 0.1
 """The weight, in tasks, of a class's prior: how readily it holds tasks with a trait and without."""
 UNSEEN_CLASS = 0.02
 """How much a hypothesis counts for a task whose class no template of its skill is in."""
+LUCK = 0.5
+"""So much of a gain in log likelihood does not count: some property always fits a few templates that well."""
 JOINT_CAUSE = 3.0
 """The cost, in log likelihood, of a trait that follows only from two properties together."""
 LEAST_DECIDING = 0.35
 MOST_ATTRIBUTES = 3
+_LONER = 0.2
+_LEAST_SHARE = 1e-12
 _BEAM, _PARTNERS, _KEPT = 4, 40, 24
 
 Columns = tuple[int, ...]
@@ -56,6 +60,11 @@ class Deciding:
         """Shape [known, traits]: whether some tasks of that task's skill have the trait, and some do not."""
         self._varying = self._traits * self._varies
         self._rates = (self._varying.sum(axis=0) + 0.5) / (self._varies.sum(axis=0) + 1)
+        lacking = self._varies.sum(axis=0) - self._varying.sum(axis=0)
+        self._by_chance = self._varying.sum(axis=0) * np.log(self._rates) + lacking * np.log1p(-self._rates)
+        kinds = np.unique(self._varies, axis=1, return_inverse=True)[1].ravel()
+        self._kin = (kinds[:, None] == kinds) & ~np.eye(len(kinds), dtype=bool)
+        """Traits that vary in the same skills."""
         self._evidence, self._score = cache(self._evidence_of), cache(self._score_of)
         self.hypotheses = self._search()
         """The likeliest first."""
@@ -77,9 +86,8 @@ class Deciding:
 
     def log_shares(self, expected: Sequence[Expectation]) -> Table:
         """Each pattern's, shape [cases, patterns]."""
-        shares = [log_softmax(np.log(c / (1 - c)) @ self._patterns.traits.T, axis=1) for c, _, _ in expected]
-        log_shares: Table = logsumexp(shares, b=self.weights(expected)[:, :, None], axis=0)
-        return log_shares
+        shares = [softmax(np.log(c / (1 - c)) @ self._patterns.traits.T, axis=1) for c, _, _ in expected]
+        return np.asarray(np.log((self.weights(expected)[:, :, None] * shares).sum(axis=0) + _LEAST_SHARE))
 
     def weights(self, expected: Sequence[Expectation]) -> Table:
         """Each hypothesis's, shape [hypotheses, cases]."""
@@ -91,7 +99,7 @@ class Deciding:
         codes = self.attributes.codes(cases)
 
         def equal(columns: Columns) -> Flags:
-            return np.logical_and.reduce([visible, *(codes[:, each, None] == self.codes[:, each] for each in columns)])
+            return reduce(np.logical_and, (codes[:, each, None] == self.codes[:, each] for each in columns), visible)
 
         @cache
         def is_seen(columns: Columns) -> Flags:
@@ -133,14 +141,18 @@ class Deciding:
         }
 
     def _shares(self, hypothesis: Columns) -> Iterator[tuple[Columns, Table]]:
-        """Each cause, with how far each trait is put down to it."""
+        """Each cause, with how far each trait is put down to it. A tie goes to the cause of the trait's kin."""
         causes = _causes(hypothesis)
-        return zip(causes, softmax([self._evidence(each) for each in causes], axis=0), strict=True)
+        alone = softmax([self._evidence(each) for each in causes])
+        shares = alone * (alone @ self._kin + _LONER) ** 2
+        return zip(causes, shares / shares.sum(axis=0), strict=True)
 
     def _search(self) -> list[Columns]:
         def ranked(hypotheses: set[Columns]) -> list[Columns]:
             return sorted(hypotheses, key=lambda each: (-self._score(each), each))
 
+        if not self._varies.any():
+            return [()]
         level = ranked({(column,) for column in range(1, len(self.attributes.all))})
         partners, found = level[:_PARTNERS], {(), *level}
         for _ in range(MOST_ATTRIBUTES - 1):
@@ -155,13 +167,14 @@ class Deciding:
         return float(of_traits.sum()) + sum(self.attributes.all[column].log_prior for column in hypothesis)
 
     def _evidence_of(self, cause: Columns) -> Table:
-        """Each trait's beta-Bernoulli log likelihood in the skills where it varies, if it follows from `cause`."""
+        """Each trait's beta-Bernoulli log likelihood if it follows from `cause`, over that by chance."""
         members = self._members(cause)
         having, sizes = members @ self._varying, members @ self._varies
         there, missing = IMPURITY * self._rates, IMPURITY * (1 - self._rates)
         of_classes = _log_rising(there, having) + _log_rising(missing, sizes - having) - _log_rising(IMPURITY, sizes)
         names = {self.attributes.all[column].name for column in cause if column != SKILL}
-        return np.asarray(of_classes.sum(axis=0) - JOINT_CAUSE * max(len(names) - 1, 0))
+        gains = of_classes.sum(axis=0) - self._by_chance
+        return np.asarray(gains - gains.clip(0, LUCK) - JOINT_CAUSE * max(len(names) - 1, 0))
 
     def _members(self, columns: Columns) -> sparse.csr_array:
         """Shape [classes, known]."""

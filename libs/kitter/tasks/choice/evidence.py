@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
 
 from kitter.links.arrays import Flags, Ints
 from kitter.tasks.cases import Case, KnownCase, folded
@@ -13,7 +11,7 @@ from kitter.tasks.choice.answers import Answer
 from kitter.tasks.choice.borrowing import mended
 from kitter.tasks.choice.clues import Clues
 from kitter.tasks.choice.deciding import Deciding, Expectation
-from kitter.tasks.choice.patterns import Patterns, Table
+from kitter.tasks.choice.patterns import Patterns, Table, softmax
 
 FIRST_WEIGHTS = {"properties": 1.0, "same skill": 6.0, "votes by goal": 2.0, "verbs name the goal": 2.0}
 """All that there is to go by with a few templates. Other clues count only as far as the known tasks show."""
@@ -23,6 +21,7 @@ FEWEST_TO_LEARN_FROM = 20
 _MOST_LEARNED_FROM, _MOST_PAIRS_LEARNED = 1_000, 200_000
 _UNCOVERED_TRUST = 0.25
 _RULED_OUT = -1e3
+_NEWTON_STEPS = 100
 
 
 class _Weighed(NamedTuple):
@@ -57,7 +56,7 @@ class Evidence:
             if not nearness[row]:
                 return Answer(task=case.task)
             best, deciders = shares[row].argmax(), self._deciding.deciders(case)
-            source = self._known[np.where(self._patterns.of_known == best, closeness[row], -1).argmax()]
+            source = self._known[int(np.where(self._patterns.of_known == best, closeness[row], -1).argmax())]
             pattern, likeliest = source.pattern, weighed.expected[beliefs[:, row].argmax()]
             if deciders and not likeliest.is_matched[row]:
                 pattern = mended(pattern, self._patterns, likeliest.chances[row]) or pattern
@@ -93,12 +92,15 @@ class Evidence:
 
 
 def _fitted(first: Table, clues: Table, offered: Flags, right: Ints) -> Table:
-    """A softmax regression over each case's options."""
-    rows = np.arange(len(clues))
-
-    def loss(weights: Table) -> tuple[float, Table]:
-        log_shares, strain = log_softmax(clues @ weights + _RULED_OUT * ~offered, axis=1), weights - first
-        slope = np.tensordot(np.exp(log_shares), clues, 2) - clues[rows, right].sum(axis=0)
-        return STIFFNESS / 2 * strain @ strain - log_shares[rows, right].sum(), slope + STIFFNESS * strain
-
-    return np.asarray(minimize(loss, first, jac=True, method="L-BFGS-B").x)
+    """A softmax regression over each case's patterns, by Newton's method in steps of bounded length."""
+    weights, of_right = first, clues[np.arange(len(clues)), right].sum(axis=0)
+    for _ in range(_NEWTON_STEPS):
+        shares = softmax(clues @ weights + _RULED_OUT * ~offered, axis=1)
+        means = np.einsum("cp,cpk->ck", shares, clues)
+        spread = ((clues - means[:, None]) * np.sqrt(shares)[:, :, None]).reshape(-1, len(first))
+        slope = means.sum(axis=0) - of_right + STIFFNESS * (weights - first)
+        step = np.linalg.solve(spread.T @ spread + STIFFNESS * np.eye(len(first)), slope)
+        if (length := np.sqrt(max(slope @ step, 0))) < 1e-3:
+            break
+        weights = weights - step / (1 + length / 4)
+    return weights

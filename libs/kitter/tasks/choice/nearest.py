@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
 
 from kitter.links.graph import Vocabulary
 from kitter.tasks.cases import Case, KnownCase
 from kitter.tasks.choice.answers import Answer
 from kitter.tasks.choice.attributes import properties_of
 from kitter.tasks.choice.case_graph import ACTS_ON, OBJECT, TASK, case_facts
-from kitter.tasks.choice.patterns import Patterns, Table
+from kitter.tasks.choice.patterns import Patterns, Table, softmax
 
 Likeness = Callable[[Sequence[Case]], Table]
 """Of each case to each known task: 1 at most, and 0 or less for nothing in common."""

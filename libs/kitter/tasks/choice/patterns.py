@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from kitter.tasks.cases import KnownCase, Move, Pattern
 
@@ -42,6 +42,11 @@ class Patterns:
         """From a weight for each known task, shape [cases, known], to their sum for each pattern."""
         order = np.argsort(self.of_known, kind="stable")
         return np.add.reduceat(weights[:, order], np.searchsorted(self.of_known[order], range(len(self.all))), axis=1)
+
+
+def softmax(scores: ArrayLike, axis: int = 0) -> Table:
+    odds = np.exp(np.subtract(scores, np.max(scores, axis=axis, keepdims=True)))
+    return np.asarray(odds / odds.sum(axis=axis, keepdims=True))
 
 
 def occurrences(pattern: Pattern) -> list[Occurrence]:

@@ -1,6 +1,7 @@
 """The third paper's sequence experiment. Its data is not public, so these drinks and actions are made up after it."""
 
 import random
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from kitter.tasks.cases import KnownCase, Step
@@ -73,3 +74,12 @@ def drinks(seed: int, *, unseen_combinations: bool = False) -> tuple[list[KnownC
             )
             (known if number < KNOWN_A_SKILL else new).append(case)
     return known, new
+
+
+def is_decidable(known: Sequence[KnownCase]) -> bool:
+    """Whether the templates can tell form from packing. They cannot where the two go together in all that need one."""
+    for skill in ("pour", "stir"):
+        pairs = {(str(c.properties["form"]), str(c.properties["packing"])) for c in known if c.group in (skill, "make")}
+        if len(pairs) == len({form for form, _ in pairs}) == len({packing for _, packing in pairs}):
+            return False
+    return True

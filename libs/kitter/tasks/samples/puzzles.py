@@ -1,4 +1,4 @@
-"""Cases in which one property with a random name decides the actions, and three templates a skill have to show which."""
+"""Cases in which a property with a random name decides the actions, and three templates a skill must show which."""
 
 import random
 import string
