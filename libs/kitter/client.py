@@ -18,6 +18,7 @@ from kitter.runtime.calls import CELL_HEADER, SECRET_HEADER, bearer
 from kitter.runtime.channels import Caller, open_async_channel, open_channel
 from kitter.settings import read_settings
 from kitter.v1 import (
+    archive_pb2_grpc,
     console_pb2_grpc,
     graph_pb2_grpc,
     inference_pb2_grpc,
@@ -80,6 +81,10 @@ class Client(_Connections[grpc.Channel]):
     """For scripts: `with Client.local() as cell: cell.state.GetProgress(GetProgressRequest())`."""
 
     @property
+    def archive(self) -> archive_pb2_grpc.ArchiveServiceStub:
+        return archive_pb2_grpc.ArchiveServiceStub(self._channel("archive"))
+
+    @property
     def console(self) -> console_pb2_grpc.ConsoleServiceStub:
         return console_pb2_grpc.ConsoleServiceStub(self._channel("console"))
 
@@ -122,6 +127,10 @@ class AsyncClient(_Connections[grpc.aio.Channel]):
     """The same for asyncio."""
 
     @property
+    def archive(self) -> archive_pb2_grpc.ArchiveServiceAsyncStub:
+        return archive_pb2_grpc.ArchiveServiceStub(self._channel("archive"))
+
+    @property
     def console(self) -> console_pb2_grpc.ConsoleServiceAsyncStub:
         return console_pb2_grpc.ConsoleServiceStub(self._channel("console"))
 
@@ -154,8 +163,8 @@ class AsyncClient(_Connections[grpc.aio.Channel]):
         return transfer_pb2_grpc.TransferServiceStub(self._channel("transfer"))
 
     async def healthy(self, service: str, check: str = "") -> bool:
-        checks: Any = health_pb2_grpc.HealthStub(self._channel(service))  # type: ignore[no-untyped-call, unused-ignore]
         try:
+            checks: Any = health_pb2_grpc.HealthStub(self._channel(service))  # type: ignore[no-untyped-call, unused-ignore]
             answer = await checks.Check(health_pb2.HealthCheckRequest(service=check), timeout=2)
         except KitterError:
             return False

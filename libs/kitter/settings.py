@@ -25,6 +25,8 @@ class Settings(BaseSettings):
     """`host:port` of each service's gRPC API, of `nats`, and of the console's `page`."""
     listen_host: str | None = None
     """Where a service listens, if that is not the host in its own address."""
+    public_host: str | None = None
+    """The host at which people reach a deployed cell."""
     profile: Path | None = None
     """Credentials for TLS. With them, nothing takes the cell's secret."""
     guest_cells: tuple[CellId, ...] = ()
@@ -54,6 +56,10 @@ class Settings(BaseSettings):
         if name not in self.addresses:
             raise BadInput(f'KITTER_ADDRESSES has no address for {name}; add "{name}": "HOST:PORT"')
         return self.addresses[name]
+
+    def listener_of(self, name: str) -> str:
+        host, _, port = self.address_of(name).rpartition(":")
+        return f"{self.listen_host or host}:{port}"
 
 
 def read_settings() -> Settings:

@@ -9,6 +9,7 @@ from kitter.knowledge.graph import Graph, list_facts
 from kitter.recipes.facts import PICKS
 from kitter.recipes.model import Recipe
 from kitter.settings import read_settings
+from kitter.upgrades.shelf import Shelf
 from kitter.v1.graph_pb2 import Fact, ListFactsRequest
 
 with needing_extra("inference"):
@@ -18,7 +19,7 @@ with needing_extra("inference"):
 
 class Adviser:
     def __init__(self, model: Path | None) -> None:
-        self._predictor = Predictor.load(model or read_settings().link_model)
+        self._predictor = Predictor.load(model or Shelf.of(read_settings(), "links").serving())
         self.source = f"model:{self._predictor.card.version}"
 
     def findings(self, recipe: Recipe) -> list[Finding]:

@@ -3,7 +3,7 @@
 import asyncio
 import signal
 import tempfile
-from collections.abc import AsyncIterator, Coroutine, Iterator
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import aclosing, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -11,14 +11,15 @@ from typing import TypeVar
 import typer
 
 from kitter.cell.file import Cell
-from kitter.errors import BadInput
+from kitter.client import Client
+from kitter.errors import BadInput, needing_extra
 from kitter.files.documents import to_yaml
 from kitter.files.text import replacing
-from kitter.home import Home
+from kitter.home import Home, Kind
 from kitter.launch.launcher import launch
 from kitter.launch.running import find_running
-from kitter.recordings.file import recording_to
-from kitter.recordings.selection import Selection, select
+from kitter.recordings.selection import Selection
+from kitter.runtime.channels import stream_errors
 from kitter.runtime.service import Runtime
 from kitter.settings import Settings, read_settings
 
@@ -66,23 +67,40 @@ async def reach_log(settings: Settings) -> AsyncIterator[Runtime]:
             yield runtime
         finally:
             await runtime.close()
-    elif kind := home.kind():
-        async with launch(settings, (), kind) as runtime:
-            yield runtime
     else:
-        raise BadInput(f"no cell has run from {home.path}; set KITTER_HOME to a cell's data folder")
+        async with launch(settings, (), _kind_of(home)) as runtime:
+            yield runtime
+
+
+def with_archive(work: Callable[[Client], Result]) -> Result:
+    """Do `work` on the running cell. If none runs, start the two services that keep its records, and no others."""
+    settings = read_settings()
+    home = Home(settings.home)
+
+    def connected() -> Result:
+        with Client.local() as cell, stream_errors("archive"):
+            return work(cell)
+
+    async def launched() -> Result:
+        setups = sorted(home.setups.absolute().glob("*.yaml"))
+        as_last_run = settings.model_copy(update={"cell_file": setups[-1] if setups else None})
+        async with launch(as_last_run, ("graph", "archive"), _kind_of(home)):
+            return await asyncio.to_thread(connected)
+
+    return connected() if settings.profile or find_running(home) else run_to_end(launched())
+
+
+def _kind_of(home: Home) -> Kind:
+    if kind := home.kind():
+        return kind
+    raise BadInput(f"no cell has run from {home.path}; set KITTER_HOME to a cell's data folder")
 
 
 async def export_log(runtime: Runtime, path: Path, selection: Selection, after: int = 0) -> int:
     """Returns the number of events. Writes nothing if there are none."""
-    count = 0
-    with recording_to(path) as append:
+    with needing_extra("recordings"):
+        from kitter.recordings.export import write_recording
+
+    with replacing(path) as file:
         async with aclosing(runtime.log.history(after)) as history:
-            async for event in select(history, selection):
-                append(event)
-                count += 1
-        if not count:
-            raise BadInput(
-                f"the log has no event {'of unit ' + repr(selection.serial) if selection.serial else 'there'}"
-            )
-    return count
+            return await write_recording(file, history, selection, runtime.home)

@@ -20,18 +20,18 @@ from kitter.v1.graph_pb2 import GetRecipeRequest, ReleaseRecipeRequest
 def open_graph(settings: Settings | None = None) -> Iterator[Graph]:
     settings = settings or read_settings()
     home = Home(settings.home)
-    if settings.neo4j_url and home.kind() == "simulated":
+    if settings.neo4j_url and home.kind() == "simulated" and not settings.profile:
         raise BadInput(
             f"{home.path} holds a simulated cell, which never reaches Neo4j; "
             "unset KITTER_NEO4J_URL, or set KITTER_HOME to another folder"
         )
     running = find_running(home)
     addresses, cell_id = (running.addresses, running.cell_id) if running else (settings.addresses, settings.cell_id)
-    if "graph" in addresses:
+    if "graph" in addresses or settings.profile:
         from kitter.client import Client
         from kitter_cli.served_graph import ServedGraph
 
-        with Client(addresses, home.secret(), cell_id) as cell:
+        with Client.remote(settings.profile) if settings.profile else Client(addresses, home.secret(), cell_id) as cell:
             yield cast(Graph, ServedGraph(cell))
     else:
         with open_store(settings) as store:
@@ -40,12 +40,12 @@ def open_graph(settings: Settings | None = None) -> Iterator[Graph]:
 
 def release_recipe(home: Home, recipe: Recipe) -> int:
     """For a simulated cell, so never in Neo4j. Likewise `released_recipe`."""
-    with open_graph(_settings(home, neo4j_url=None, addresses={})) as graph:
+    with open_graph(_settings(home, neo4j_url=None, addresses={}, profile=None)) as graph:
         return graph.ReleaseRecipe(ReleaseRecipeRequest(recipe=to_message(recipe))).version
 
 
 def released_recipe(home: Home, product: str, version: int = 0) -> Recipe:
-    with open_graph(_settings(home, neo4j_url=None, addresses={})) as graph:
+    with open_graph(_settings(home, neo4j_url=None, addresses={}, profile=None)) as graph:
         return from_message(graph.GetRecipe(GetRecipeRequest(product=product, version=version)).recipe)
 
 

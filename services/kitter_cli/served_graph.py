@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-import grpc
-
 from kitter.client import Client
 from kitter.knowledge.graph import PAGE_BYTES
-from kitter.runtime.channels import Caller
+from kitter.runtime.channels import stream_errors
 from kitter.v1.graph_pb2 import UploadRequest
 
 DEADLINE_S = 600
@@ -28,7 +26,5 @@ class ServedGraph:
             for start in range(0, len(whole), PAGE_BYTES):
                 self._stub.Upload(UploadRequest(upload=request.upload, piece=whole[start : start + PAGE_BYTES]))
         answer = method(request, timeout=DEADLINE_S)
-        try:
+        with stream_errors("graph"):
             return list(answer) if isinstance(answer, Iterator) else answer
-        except grpc.RpcError as failure:
-            raise Caller("graph", ()).error_of(failure) from None

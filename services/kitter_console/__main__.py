@@ -8,6 +8,7 @@ from fastapi import FastAPI, Response
 from nicegui import ui
 
 from kitter.errors import KitterError
+from kitter.runtime.listeners import listen_address
 from kitter.runtime.service import Runtime, run
 from kitter.v1.console_pb2 import GetLinkRequest, GetLinkResponse
 from kitter.v1.console_pb2_grpc import ConsoleServiceServicer, add_ConsoleServiceServicer_to_server
@@ -44,15 +45,19 @@ def _site(runtime: Runtime) -> FastAPI:
 
 
 async def main(runtime: Runtime) -> None:
-    address, key = runtime.settings.address_of("page"), page_key(runtime.home.secret())
-    host, _, port = address.rpartition(":")
-    app = KeyedAccess(_site(runtime), address, key)
+    settings, key = runtime.settings, page_key(runtime.home.secret())
+    host, _, port = listen_address(settings, "page").rpartition(":")
+    scheme = "https" if settings.profile else "http"
+    address = f"{settings.public_host}:{port}" if settings.public_host else settings.address_of("page")
+    app = KeyedAccess(_site(runtime), scheme, address, key)
     # The link holds the key, so no request is logged.
-    web = uvicorn.Server(uvicorn.Config(app, host, int(port), access_log=False, log_level="warning"))
+    web = uvicorn.Server(
+        uvicorn.Config(app, host, int(port), access_log=False, log_level="warning", ssl_certfile=settings.profile)
+    )
     web.capture_signals = nullcontext  # type: ignore[method-assign, assignment]  # The runtime handles signals.
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(web.serve())
-        servicer = Servicer(f"http://{address}/?key={key}")
+        servicer = Servicer(f"{scheme}://{address}/?key={key}")
         await runtime.serve(add_ConsoleServiceServicer_to_server, servicer, ready=lambda: web.started)
 
 

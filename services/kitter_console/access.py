@@ -13,8 +13,9 @@ def page_key(secret: str) -> str:
 
 
 class KeyedAccess:
-    def __init__(self, app: ASGIApp, address: str, key: str) -> None:
+    def __init__(self, app: ASGIApp, scheme: str, address: str, key: str) -> None:
         self._app = app
+        self._scheme = scheme
         self._key = key
         port = address.rpartition(":")[2]
         self._hosts = {address, f"localhost:{port}"}
@@ -31,11 +32,12 @@ class KeyedAccess:
 
     def _answer_instead(self, request: HTTPConnection) -> Response | None:
         host = request.headers.get("host")
-        if host not in self._hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
+        origin = f"{self._scheme}://{host}"
+        if host not in self._hosts or request.headers.get("origin", origin) != origin:
             return PlainTextResponse("This console answers only its own page, at its own address.", 403)
         if self._is_key(request.query_params.get("key", "")):
             welcome = RedirectResponse("/", 303)
-            welcome.set_cookie(self._cookie, self._key, httponly=True, samesite="lax")
+            welcome.set_cookie(self._cookie, self._key, secure=self._scheme == "https", httponly=True, samesite="lax")
             return welcome
         if not self._is_key(request.cookies.get(self._cookie, "")):
             return PlainTextResponse("Open the link that `kitter status` prints.", 401)

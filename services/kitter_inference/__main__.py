@@ -1,8 +1,9 @@
-"""Serve the link model in the folder that the settings name."""
+"""Serve the cell's link model."""
 
 import asyncio
 
 from kitter.links.predictor import Predictor
+from kitter.runtime.models import Serving
 from kitter.runtime.service import Runtime, run
 from kitter.v1.inference_pb2 import JudgeRequest, JudgeResponse, RankRequest, RankResponse
 from kitter.v1.inference_pb2_grpc import InferenceServiceServicer, add_InferenceServiceServicer_to_server
@@ -11,18 +12,21 @@ from kitter.v1.inference_pb2_grpc import InferenceServiceServicer, add_Inference
 class Servicer(InferenceServiceServicer):
     """Works in threads, so that a large batch holds up neither health checks nor small questions."""
 
-    def __init__(self, predictor: Predictor) -> None:
-        self._predictor = predictor
+    def __init__(self, model: Serving[Predictor]) -> None:
+        self._model = model
 
     async def Rank(self, request: RankRequest, _: object) -> RankResponse:
-        return await asyncio.to_thread(self._predictor.answer, request)
+        return await asyncio.to_thread(self._model.current.answer, request)
 
     async def Judge(self, request: JudgeRequest, _: object) -> JudgeResponse:
-        return await asyncio.to_thread(self._predictor.verdict, request)
+        return await asyncio.to_thread(self._model.current.verdict, request)
 
 
 async def main(runtime: Runtime) -> None:
-    await runtime.serve(add_InferenceServiceServicer_to_server, Servicer(Predictor.load(runtime.settings.link_model)))
+    model = Serving(runtime, "links", Predictor.load)
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(model.follow())
+        await runtime.serve(add_InferenceServiceServicer_to_server, Servicer(model))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from mcap.reader import make_reader
 from mcap_protobuf.decoder import DecoderFactory
 
 from kitter.errors import BadInput
-from kitter.recordings.file import read_recording, recording_to
+from kitter.recordings.file import RecordingWriter, read_recording
 from kitter.recordings.replay import replay
 from kitter.recordings.selection import Selection, select
 from kitter.v1.events_pb2 import Picks, Prediction
@@ -31,9 +31,11 @@ def log():
 
 
 def written(path, events):
-    with recording_to(path) as append:
+    with path.open("wb") as file:
+        writer = RecordingWriter(file)
         for event in events:
-            append(event)
+            writer.add_event(event)
+        writer.finish()
     return path
 
 

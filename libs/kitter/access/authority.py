@@ -64,7 +64,7 @@ class Authority:
         key = ec.generate_private_key(ec.SECP256R1())
         names, uses = [identity.name], [ExtendedKeyUsageOID.CLIENT_AUTH]
         if not identity.person:
-            names += [server_name(identity.role), *hosts]
+            names += [server_name(identity.role), server_name("metrics"), *hosts]
             uses.append(ExtendedKeyUsageOID.SERVER_AUTH)
         certificate = (
             _unsigned(_subject(identity.person or identity.role), self.certificate.subject, key, days)

@@ -12,12 +12,15 @@ _READING = ("Get", "List", "Watch", "Export", "Rank", "Judge")
 _CALLERS = {
     "ConsoleService/GetLink": ("station", "admin"),  # The link opens the page that starts the arm.
     "ArchiveService/ExportBackup": ("engineer", "admin"),
+    "GraphService/AddOrders": (*_ENGINEERS, "simulator"),
     "GraphService/Backup": (*_ENGINEERS, "archive"),
     "MotionService/Stop": _EVERYONE,
+    "StateService/EraseOperator": _ENGINEERS,
     "TransferService/Transfer": _EVERYONE,
 }
 _WRITERS = {
     "MotionService": _STATION,
+    "PerceptionService": (*_STATION, *_ENGINEERS),
     "StateService": _OPERATORS,
     "GraphService": (*_ENGINEERS, "state", "transfer"),
 }

@@ -32,7 +32,17 @@ def _publishable(cell: str, role: str) -> list[str]:
     subjects = [f"$JS.API.STREAM.{action}.{stream}" for action in ("CREATE", "INFO", "MSG.GET")]
     subjects += [f"$JS.API.CONSUMER.CREATE.{stream}", f"$JS.API.CONSUMER.*.{stream}.>", f"$JS.FC.{stream}.>"]
     if role == "archive":
-        subjects.append(f"$JS.API.STREAM.PURGE.{stream}")
+        subjects += [
+            f"$JS.API.STREAM.PURGE.{stream}",
+            f"$JS.API.STREAM.SNAPSHOT.{stream}",
+            f"$JS.SNAPSHOT.ACK.{stream}.>",
+        ]
+    if role == "admin":
+        subjects += [
+            f"$JS.API.STREAM.DELETE.{stream}",
+            f"$JS.API.STREAM.RESTORE.{stream}",
+            f"$JS.SNAPSHOT.RESTORE.{stream}.>",
+        ]
     if role == "motion":
         lease = f"{stream}-owner"
         subjects += [f"$KV.{lease}.>", f"$JS.API.STREAM.*.KV_{lease}", f"$JS.API.STREAM.MSG.GET.KV_{lease}"]

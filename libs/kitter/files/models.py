@@ -12,13 +12,11 @@ from pydantic import BaseModel, Field, ValidationError
 from kitter.errors import BadInput
 from kitter.files.text import read_text, replacing, require_writable
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read at the import.
-import onnxruntime
-
 CARD_FILE = "card.json"
+FILE_NAME = r"^[a-z_]+\.[a-z]+$"
 
 Card = TypeVar("Card", bound=BaseModel)
-Checksums = dict[Annotated[str, Field(pattern=r"^[a-z_]+\.[a-z]+$")], str]
+Checksums = dict[Annotated[str, Field(pattern=FILE_NAME)], str]
 """The SHA-256 of each file of a model but its card."""
 Network = Callable[..., list[NDArray[Any]]]
 
@@ -70,6 +68,9 @@ def read_files(folder: Path, expected: Checksums) -> dict[str, bytes]:
 
 
 def open_network(model: bytes, threads: int) -> Network:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read at the import.
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4

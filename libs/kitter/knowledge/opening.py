@@ -17,14 +17,14 @@ WAIT_S = 60
 
 @contextmanager
 def open_store(settings: Settings) -> Iterator[Store]:
-    """A second owner waits for the first. A simulated cell's store is always its own SQLite file."""
+    """A second owner waits for the first. A simulated cell's store is SQLite, unless it was deployed as simulated."""
     home = Home(settings.home)
     home.create()
     try:
         lock = FileLock(f"{home.graph}.lock").acquire(timeout=WAIT_S)
     except Timeout:
         raise Unavailable(f"the store of {home.path} is in use by another kitter process") from None
-    in_neo4j = settings.neo4j_url and home.kind() != "simulated"
+    in_neo4j = settings.neo4j_url and (home.kind() != "simulated" or settings.cell_kind == "simulated")
     with lock, _open_neo4j(settings) if in_neo4j else open_sqlite(home.graph) as store:
         yield store
 

@@ -4,26 +4,29 @@ import asyncio
 import json
 import os
 import sys
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from filelock import Timeout
 
+from kitter.access.identity import SERVICES
+from kitter.client import AsyncClient
 from kitter.errors import Refused, Unavailable
 from kitter.files.text import replacing
 from kitter.home import Home, Kind
 from kitter.launch.nats_binary import ensure_nats_server
+from kitter.launch.nats_config import local_config
 from kitter.launch.ports import reserved_address
 from kitter.launch.process import Supervised
 from kitter.launch.running import Running, launcher_lock, record_file, record_running
-from kitter.runtime.log import MAX_LOG_BYTES
 from kitter.runtime.service import Runtime
 from kitter.settings import Settings
 
-SERVICES = ("perception", "state", "graph", "inference", "transfer", "motion", "console")
+__all__ = ["SERVICES", "health_of", "launch", "nats_answers"]
+
 READY_WITHIN_S = 90.0
 
-_LOCAL = {"profile": None, "listen_host": None, "guest_cells": (), "cell_kind": None}
+_LOCAL = {"profile": None, "listen_host": None, "public_host": None, "guest_cells": (), "cell_kind": None}
 """A launched cell is on loopback, and apart from any deployed one."""
 _ENVIRONMENT = {
     "ORT_DISABLE_TELEMETRY": "1",
@@ -98,11 +101,7 @@ def _list_metrics(home: Home, settings: Settings, services: Sequence[str]) -> No
 
 
 def _nats_process(home: Home, settings: Settings) -> Supervised:
-    config = {
-        "listen": settings.address_of("nats"),
-        "authorization": {"token": home.secret()},
-        "jetstream": {"store_dir": str(home.log), "max_file_store": 2 * MAX_LOG_BYTES, "sync_interval": "always"},
-    }
+    config = local_config(settings.address_of("nats"), home.log, home.secret())
     config_file = home.run / "nats.conf"
     with replacing(config_file, private=True) as file:
         file.write(json.dumps(config, indent=2, ensure_ascii=False).encode())
@@ -123,6 +122,11 @@ def _supervised(home: Home, name: str, command: Sequence[str], variables: dict[s
     output.write_bytes(b"")
     inherited = {key: value for key, value in os.environ.items() if not key.upper().startswith("KITTER_")}
     return Supervised(name, command, inherited | variables, output)
+
+
+async def health_of(cell: AsyncClient, names: Collection[str]) -> dict[str, bool]:
+    checks = (nats_answers(cell.addresses[name]) if name == "nats" else cell.healthy(name) for name in names)
+    return dict(zip(names, await asyncio.gather(*checks), strict=True))
 
 
 async def nats_answers(address: str) -> bool:

@@ -1,61 +1,94 @@
-"""Write and read recordings: MCAP, with one topic for each kind of event and the protobuf schema inside."""
+"""Write and read recordings: MCAP, with one topic for each kind of event and every protobuf schema inside."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
-from mcap.records import Channel, Message, Metadata
-from mcap.stream_reader import StreamReader
+from foxglove_schemas_protobuf.CompressedImage_pb2 import CompressedImage
+from google.protobuf.message import Message
+from mcap.reader import SeekingReader
 from mcap.writer import Writer
 from mcap_protobuf.schema import register_schema
 
-from kitter.errors import BadInput
-from kitter.files.text import replacing
+from kitter.errors import BadInput, KitterError
 from kitter.v1.events_pb2 import Event
 
 FORMAT = 1
-_TOPICS = "/kitter/log/"
+FRAMES_TOPIC, VIDEO_TOPICS, ARM_TOPIC = "/kitter/frames", "/kitter/video/", "/kitter/arm"
+_LOG_TOPICS = "/kitter/log/"
 
 
-@contextmanager
-def recording_to(path: Path) -> Iterator[Callable[[Event], None]]:
-    """Yield a function that appends one event. The file appears only once it is complete."""
-    with replacing(path) as file:
-        writer = Writer(file)
-        writer.start(library="kitter")
-        writer.add_metadata("kitter", {"format": str(FORMAT)})
-        schema = register_schema(writer, Event)
-        channels: dict[str, int] = {}
+class RecordingWriter:
+    def __init__(self, file: BinaryIO) -> None:
+        self._writer = Writer(file)
+        self._writer.start(library="kitter")
+        self._writer.add_metadata("kitter", {"format": str(FORMAT)})
+        self._schemas: dict[type[Message], int] = {}
+        self._channels: dict[str, int] = {}
 
-        def append(event: Event) -> None:
-            topic = _TOPICS + (event.WhichOneof("kind") or "unreadable")
-            if topic not in channels:
-                channels[topic] = writer.register_channel(topic, "protobuf", schema)
-            time_ns = max(0, event.wall_time.ToNanoseconds())
-            writer.add_message(channels[topic], time_ns, event.SerializeToString(), time_ns, event.position % 2**32)
+    def add_event(self, event: Event) -> None:
+        topic = _LOG_TOPICS + (event.WhichOneof("kind") or "unreadable")
+        self.add(topic, event, event.wall_time.ToNanoseconds(), event.position)
 
-        yield append
-        writer.finish()  # type: ignore[no-untyped-call, unused-ignore]
+    def add_picture(self, topic: str, name: str, jpeg: bytes, time_ns: int) -> None:
+        picture = CompressedImage(frame_id=name, data=jpeg, format="jpeg")
+        picture.timestamp.FromNanoseconds(time_ns)
+        self.add(topic, picture, time_ns)
+
+    def add(self, topic: str, message: Message, time_ns: int, sequence: int = 0) -> None:
+        if topic not in self._channels:
+            if type(message) not in self._schemas:
+                self._schemas[type(message)] = register_schema(self._writer, type(message))
+            self._channels[topic] = self._writer.register_channel(topic, "protobuf", self._schemas[type(message)])
+        time_ns = max(0, time_ns)
+        self._writer.add_message(self._channels[topic], time_ns, message.SerializeToString(), time_ns, sequence % 2**32)
+
+    def attach(self, name: str, media_type: str, contents: bytes) -> None:
+        self._writer.add_attachment(0, 0, name, media_type, contents)
+
+    def finish(self) -> None:
+        self._writer.finish()  # type: ignore[no-untyped-call, unused-ignore]
 
 
 def read_recording(path: Path) -> list[Event]:
     """The events in the log's order, which the wall clock's may not be."""
-    events, channels, stored_format = [], set(), None
+    with _reading(path) as reader:
+        summary = reader.get_summary()
+        topics = [each.topic for each in summary.channels.values()] if summary else []
+        topics = [topic for topic in topics if topic.startswith(_LOG_TOPICS)]
+        formats = [int(each.metadata["format"]) for each in reader.iter_metadata() if each.name == "kitter"]
+        if not formats and not topics:
+            raise BadInput(f"{path}: an MCAP file, but not a kitter recording")
+        if formats and formats[0] > FORMAT:
+            raise BadInput(f"{path}: written by a newer kitter (format {formats[0]})")
+        events = [Event.FromString(each.data) for *_, each in reader.iter_messages(topics, log_time_order=False)]
+    return sorted(events, key=lambda event: event.position)
+
+
+def read_frames(path: Path) -> Iterator[tuple[str, bytes]]:
+    """The SHA-256 and the JPEG of each frame that decided something."""
+    with _reading(path) as reader:
+        for *_, message in reader.iter_messages([FRAMES_TOPIC], log_time_order=False):
+            frame = CompressedImage.FromString(message.data)
+            yield frame.frame_id, frame.data
+
+
+def read_attachments(path: Path) -> dict[str, bytes]:
+    with _reading(path) as reader:
+        return {each.name: each.data for each in reader.iter_attachments()}
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[SeekingReader]:
     try:
-        with path.open("rb") as file:
-            for record in StreamReader(file, validate_crcs=True).records:
-                if isinstance(record, Message) and record.channel_id in channels:
-                    events.append(Event.FromString(record.data))
-                elif isinstance(record, Channel) and record.topic.startswith(_TOPICS):
-                    channels.add(record.id)
-                elif isinstance(record, Metadata) and record.name == "kitter":
-                    stored_format = int(record.metadata["format"])
+        file = path.open("rb")
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from error
+    try:
+        with file:
+            yield SeekingReader(file, validate_crcs=True)
+    except KitterError:
+        raise
     except Exception as error:  # The reader, its decompressors and protobuf each have errors of their own.
         raise BadInput(f"{path}: not a whole MCAP file: {error or type(error).__name__}") from error
-    if stored_format is None and not channels:
-        raise BadInput(f"{path}: an MCAP file, but not a kitter recording")
-    if stored_format and stored_format > FORMAT:
-        raise BadInput(f"{path}: written by a newer kitter (format {stored_format})")
-    return sorted(events, key=lambda event: event.position)

@@ -9,6 +9,8 @@ CELL_HEADER = "kitter-cell"
 TRACE_HEADER = "kitter-trace"
 
 MAX_MESSAGE_BYTES = 4 * 2**20
+PIECE_BYTES = 2**20
+"""A file travels in pieces of this size."""
 LONGEST_CALL_S = 600.0
 
 STATUS_OF_ERROR: dict[type[KitterError], StatusCode] = {

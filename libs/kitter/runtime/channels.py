@@ -1,6 +1,7 @@
 """The client's side of every call: add the cell's headers and a deadline, and turn statuses into kitter's errors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +44,15 @@ class Caller:
         return _ERROR_OF_STATUS.get(failure.code(), KitterError)(failure.details())
 
 
+@contextmanager
+def stream_errors(service: str) -> Iterator[None]:
+    """A stream raises gRPC's own errors. Within this, it raises kitter's."""
+    try:
+        yield
+    except grpc.RpcError as failure:
+        raise Caller(service, ()).error_of(failure) from None
+
+
 def open_channel(address: str, caller: Caller) -> grpc.Channel:
     channel = (
         grpc.secure_channel(address, *_tls(caller)) if caller.profile else grpc.insecure_channel(address, _OPTIONS)
@@ -64,17 +74,22 @@ def _tls(caller: Caller) -> tuple[grpc.ChannelCredentials, list[tuple[str, Any]]
 
 
 @dataclass
-class _Calls(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor):
+class _Calls(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor, grpc.StreamUnaryClientInterceptor):
     caller: Caller
 
     def intercept_unary_unary(self, continuation: Any, details: Any, request: Any) -> Any:
-        call = continuation(self.caller.stamp(details, DEADLINE_S), request)
-        if isinstance(failure := call.exception(), grpc.RpcError):
-            raise self.caller.error_of(failure) from None
-        return call
+        return self._ended(continuation(self.caller.stamp(details, DEADLINE_S), request))
+
+    def intercept_stream_unary(self, continuation: Any, details: Any, requests: Any) -> Any:
+        return self._ended(continuation(self.caller.stamp(details, LONGEST_CALL_S), requests))
 
     def intercept_unary_stream(self, continuation: Any, details: Any, request: Any) -> Any:
         return continuation(self.caller.stamp(details, LONGEST_CALL_S), request)
+
+    def _ended(self, call: Any) -> Any:
+        if isinstance(failure := call.exception(), grpc.RpcError):
+            raise self.caller.error_of(failure) from None
+        return call
 
 
 @dataclass

@@ -21,8 +21,7 @@ _OPTIONS = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", MAX_ME
 
 
 def listen_address(settings: Settings, name: str) -> str:
-    host, _, port = settings.address_of(name).rpartition(":")
-    host = settings.listen_host or host
+    host, _, port = settings.listener_of(name).rpartition(":")
     try:
         on_loopback = ip_address(socket.gethostbyname(host)).is_loopback
     except OSError as error:

@@ -3,8 +3,9 @@
 import asyncio
 import uuid
 from collections import deque
-from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, contextmanager, suppress
+from typing import NamedTuple
 
 import structlog
 from google.protobuf.message import DecodeError
@@ -29,8 +30,15 @@ class Overtaken(Exception):
     """The log has grown past the position that a conditional publish expected."""
 
 
+class Extent(NamedTuple):
+    first: int
+    last: int
+    fill: float
+    """The share of its limit that the log takes."""
+
+
 class EventLog:
-    """Every method waits out an outage of the server; a caller that cannot wait sets a timeout."""
+    """Reading and publishing wait out an outage of the server; a caller that cannot wait sets a timeout."""
 
     def __init__(self, bus: Bus, cell_id: str, source: str, clock: Clock) -> None:
         self._bus = bus
@@ -38,7 +46,7 @@ class EventLog:
         self._cell_id = cell_id
         self._source = source
         self._clock = clock
-        self._stream = f"kitter-{cell_id}"
+        self.stream = f"kitter-{cell_id}"
         self._prefix = f"kitter.{cell_id}.log"
         self._recent: deque[Event] = deque(maxlen=256)
         self.end_at_start = 0
@@ -47,7 +55,7 @@ class EventLog:
     async def create(self) -> None:
         """Make the stream if it is not there. When full, it refuses new events and keeps the old."""
         stream = await self._jetstream.add_stream(
-            name=self._stream,
+            name=self.stream,
             subjects=[f"{self._prefix}.>"],
             max_bytes=MAX_LOG_BYTES,
             discard=api.DiscardPolicy.NEW,
@@ -83,14 +91,14 @@ class EventLog:
         """The newest event of a kind, such as `unit_started`, or of any."""
         return await self._read(subject=f"{self._prefix}.{kind}")
 
-    async def follow(self, after: int = 0) -> AsyncGenerator[Event]:
+    async def follow(self, after: int = 0, kind: str = "*") -> AsyncGenerator[Event]:
         """Yield every event past position `after`, once and in order. An entry that is no event has no kind."""
         while True:
             reconnects = self._bus.stats["reconnects"]
             start = api.ConsumerConfig(deliver_policy=api.DeliverPolicy.BY_START_SEQUENCE, opt_start_seq=after + 1)
             try:
                 subscription = await self._jetstream.subscribe(
-                    f"{self._prefix}.>", stream=self._stream, config=start, ordered_consumer=True
+                    f"{self._prefix}.{kind}", stream=self.stream, config=start, ordered_consumer=True
                 )
             except (*_OUTAGE, ServiceUnavailableError):
                 await asyncio.sleep(0.1)
@@ -110,15 +118,24 @@ class EventLog:
                 with suppress(errors.Error):
                     await subscription.unsubscribe()
 
-    async def history(self, after: int = 0) -> AsyncGenerator[Event]:
+    async def history(self, after: int = 0, kind: str = "*") -> AsyncGenerator[Event]:
         """Yield the events past position `after` that the log holds now."""
-        newest = await self.last()
+        newest = await self.last(kind)
         if newest and newest.position > after:
-            async with aclosing(self.follow(after)) as events:
+            async with aclosing(self.follow(after, kind)) as events:
                 async for event in events:
                     yield event
                     if event.position >= newest.position:
                         return
+
+    async def extent(self) -> Extent:
+        with _unless_away():
+            state = (await self._jetstream.stream_info(self.stream)).state
+        return Extent(state.first_seq, state.last_seq, state.bytes / MAX_LOG_BYTES)
+
+    async def trim(self, *, before: int) -> None:
+        with _unless_away():
+            await self._jetstream.purge_stream(self.stream, seq=before)
 
     def _published(self, event: Event) -> Event:
         self._recent.append(event)
@@ -138,13 +155,21 @@ class EventLog:
     async def _read(self, *, seq: int | None = None, subject: str | None = None) -> Event | None:
         while True:
             try:
-                entry = await self._jetstream.get_msg(self._stream, seq=seq, subject=subject)
+                entry = await self._jetstream.get_msg(self.stream, seq=seq, subject=subject)
             except NotFoundError:
                 return None
             except (*_OUTAGE, ServiceUnavailableError):
                 await asyncio.sleep(0.1)
             else:
                 return _decode(entry.data or b"", entry.seq or 0)
+
+
+@contextmanager
+def _unless_away() -> Iterator[None]:
+    try:
+        yield
+    except (*_OUTAGE, ServiceUnavailableError) as error:
+        raise Unavailable("NATS does not answer") from error
 
 
 def _decode(payload: bytes, position: int) -> Event:

@@ -24,17 +24,20 @@ def record(
     as_json: JsonOption = False,
 ) -> None:
     """Export the cell's log as MCAP, whether or not the cell is running."""
-    from kitter.recordings.selection import Selection
-    from kitter.settings import read_settings
-    from kitter_cli.cells import export_log, reach_log, run_to_end
+    from kitter.client import Client
+    from kitter.files.text import replacing
+    from kitter.v1.archive_pb2 import ExportRecordingRequest
+    from kitter_cli.cells import with_archive
 
-    selection = Selection(unit, _time("--since", since), _time("--until", until))
+    request = ExportRecordingRequest(serial=unit, since=_time("--since", since), until=_time("--until", until))
 
-    async def export() -> int:
-        async with reach_log(read_settings()) as runtime:
-            return await export_log(runtime, out, selection)
+    def export(cell: Client) -> int:
+        with replacing(out) as file:
+            for response in cell.archive.ExportRecording(request):
+                file.write(response.piece)
+        return response.events
 
-    count = run_to_end(export())
+    count = with_archive(export)
     if as_json:
         print_json({"file": str(out), "events": count})
     else:

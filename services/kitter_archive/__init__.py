@@ -1,0 +1,1 @@
+"""The archive service: keeps what the log refers to, for as long as it should, and exports it."""

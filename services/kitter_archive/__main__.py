@@ -1,0 +1,28 @@
+"""Assemble the archive service."""
+
+import asyncio
+
+from kitter.recordings.kept import keep_setup
+from kitter.runtime.service import Runtime, run
+from kitter.v1.archive_pb2_grpc import add_ArchiveServiceServicer_to_server
+from kitter_archive.clips import ClipRecorder
+from kitter_archive.figures import Figures
+from kitter_archive.retention import Retention
+from kitter_archive.servicer import Servicer
+
+
+async def main(runtime: Runtime) -> None:
+    if runtime.settings.cell_file:
+        keep_setup(runtime.home, runtime.log.end_at_start, runtime.settings.cell_file.read_bytes())
+    retention, figures = Retention(runtime), await Figures.of(runtime)
+    async with asyncio.TaskGroup() as tasks:
+        clips = await ClipRecorder.listening(runtime, tasks)
+        tasks.create_task(retention.keep_trimming())
+        tasks.create_task(runtime.serve(add_ArchiveServiceServicer_to_server, Servicer(runtime, retention)))
+        async for event in runtime.log.follow(runtime.log.end_at_start):
+            clips.logged(event)
+            figures.logged(event)
+
+
+if __name__ == "__main__":
+    run("archive", main)
