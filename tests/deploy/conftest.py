@@ -1,0 +1,41 @@
+"""One simulated cell, installed by Helm into a real API server and started from what the chart gave it."""
+
+from dataclasses import dataclass
+
+import pytest
+
+from kitter.access.identity import SERVICES
+from support.commands import eventually
+from support.kubernetes import CHART, Cluster, cluster
+from support.node import Node
+
+
+@dataclass
+class Deployed:
+    cluster: Cluster
+    node: Node
+
+    def admin(self, *arguments, release="a"):
+        result = self.node.execute(f"{release}-admin", "kitter", *arguments, text=True)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def profile(self, name, role, folder):
+        self.admin("access", "add", name, "--role", role, "--out", path := folder / f"{name}.pem")
+        return path
+
+
+@pytest.fixture(scope="package")
+def deployed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cluster")
+    with cluster(folder) as api, Node(api, folder, {"KITTER_CLOCK_RATE": "4"}) as node:
+        api.helm("install", "a", CHART, "--set", "guests[0].id=b", "--no-hooks")
+        for name in ("neo4j", "nats", "admin", "simulator", *SERVICES):
+            node.start(f"a-{name}")
+
+        def is_healthy():
+            node.restart_ended()
+            return node.execute("a-admin", "kitter", "status").returncode == 0
+
+        eventually(is_healthy, within_s=240)
+        yield Deployed(api, node)

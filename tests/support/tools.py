@@ -1,0 +1,28 @@
+"""Helm, the Kubernetes API server and other programs, which micromamba fetches once into the user's cache."""
+
+import hashlib
+import shutil
+import subprocess
+from functools import cache
+
+import pytest
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+PACKAGES = ("docker-compose", "etcd", "grpcurl", "kubernetes-helm=4", "kubernetes-server=1.34")
+
+
+@cache
+def tool(name):
+    folder = (
+        user_cache_path("kitter", ensure_exists=True)
+        / f"tools-{hashlib.sha256(str(PACKAGES).encode()).hexdigest()[:8]}"
+    )
+    with FileLock(f"{folder}.lock"):
+        if not (folder / "complete").exists():
+            if not shutil.which("micromamba"):
+                pytest.fail("The deployment's tests need micromamba on PATH", pytrace=False)
+            create = ["micromamba", "create", "--quiet", "--yes", "--prefix", folder, "--channel", "conda-forge"]
+            subprocess.run([*create, *PACKAGES], check=True)
+            (folder / "complete").touch()
+    return str(folder / "bin" / name)
