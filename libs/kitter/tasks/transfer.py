@@ -1,7 +1,7 @@
 """Find the template that is nearest for an object, and adapt it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -42,7 +42,7 @@ def candidates(skill: str, workpiece: pb.Workpiece, sources: Sequence[pb.Task]) 
     if not workpiece.size_m:
         raise NotFound(f"{workpiece.name!r} has no template, and no size to find the nearest by; give its size_mm")
 
-    case = _case(skill, workpiece)
+    case = as_case(skill, workpiece)
     deciding, pattern_of = _learned(tuple(task.SerializeToString(deterministic=True) for task in sources))
     expected = list(deciding.expect([case], np.ones((1, len(sources)), bool)))
     patterns = pattern_of[rows]
@@ -70,11 +70,27 @@ def is_own(template: pb.Task, workpiece: pb.Workpiece) -> bool:
     return known.name == workpiece.name and is_alike
 
 
+def as_case(skill: str, workpiece: pb.Workpiece) -> Case:
+    measured: dict[str, JsonValue] = dict(zip(_LENGTHS, workpiece.size_m, strict=False))
+    measured |= {"mass": workpiece.mass_kg or None, "fragility": workpiece.fragile}
+    properties = {**workpiece.properties, **measured}
+    return Case(task=workpiece.name, object=workpiece.name, skill=skill, goal=(), properties=properties)
+
+
+def as_known_case(task: pb.Task) -> KnownCase:
+    """Its verbs have the forces that adaptation leaves as they are, so that what decides those is found too."""
+    forces_n = (0 if action.primitive == pb.PRIMITIVE_GRASP else action.force_n for action in task.actions)
+    steps = (
+        Step(verb=f"{verb_of(action)} {force_n:g}", object=f"@{site_of(action)}")
+        for action, force_n in zip(task.actions, forces_n, strict=True)
+    )
+    return KnownCase(**dict(as_case(task.skill, task.workpiece), task=task.template[:200], actions=tuple(steps)))
+
+
 @lru_cache(maxsize=4)
 def _learned(sources: tuple[bytes, ...]) -> tuple[Deciding, Ints]:
     """What decides the actions among these tasks, and the number of each one's pattern."""
-    tasks = map(pb.Task.FromString, sources)
-    known = [KnownCase(**dict(_case(task.skill, task.workpiece)), actions=tuple(_steps(task))) for task in tasks]
+    known = [as_known_case(pb.Task.FromString(source)) for source in sources]
     patterns = Patterns(known)
     return Deciding(known, patterns), patterns.of_known
 
@@ -94,20 +110,6 @@ def _check(workpiece: pb.Workpiece) -> None:
         raise BadInput(f"the size of {workpiece.name!r} must be three positive lengths")
     if workpiece.HasField("mass_kg") and not 0 < workpiece.mass_kg < math.inf:
         raise BadInput(f"the mass of {workpiece.name!r} must be positive")
-
-
-def _case(skill: str, workpiece: pb.Workpiece) -> Case:
-    measured: dict[str, JsonValue] = dict(zip(_LENGTHS, workpiece.size_m, strict=False))
-    measured |= {"mass": workpiece.mass_kg or None, "fragility": workpiece.fragile}
-    properties = {**workpiece.properties, **measured}
-    return Case(task=workpiece.name, object=workpiece.name, skill=skill, goal=(), properties=properties)
-
-
-def _steps(task: pb.Task) -> Iterator[Step]:
-    """With the forces that adaptation leaves as they are, so that what decides those is found too."""
-    for action in task.actions:
-        force_n = 0 if action.primitive == pb.PRIMITIVE_GRASP else action.force_n
-        yield Step(verb=f"{verb_of(action)} {force_n:g}", object=f"@{site_of(action)}")
 
 
 def _gaps(workpiece: pb.Workpiece, known: pb.Workpiece) -> dict[str, float]:
