@@ -1,17 +1,28 @@
 """Assemble the motion service."""
 
 import asyncio
+import uuid
+from ipaddress import ip_address
 from typing import NoReturn
 
-from filelock import FileLock, Timeout
-
-from kitter.errors import Refused
+from kitter.cell.file import require_commissioned
+from kitter.errors import BadInput
+from kitter.robot.by_hand import Fetching
+from kitter.robot.owner import Owner
+from kitter.robot.planning import Planner
+from kitter.robot.recorded import read_recorded
+from kitter.robot.rehearsal import survey
+from kitter.robot.requests import Request
 from kitter.robot.sight import Sight
 from kitter.robot.station import Station
+from kitter.runtime.lease import Lease
 from kitter.runtime.service import Runtime, run
+from kitter.v1.events_pb2 import Event
 from kitter.v1.motion_pb2_grpc import add_MotionServiceServicer_to_server
+from kitter.v1.moves_pb2 import RobotResumed
 from kitter.v1.perception_pb2 import Scene
 from kitter_motion.journal import Journal
+from kitter_motion.no_robot import NoRobotServicer
 from kitter_motion.servicer import Servicer
 
 _ARM_EVERY_S = 0.05
@@ -19,23 +30,66 @@ _ARM_EVERY_REAL_S = 0.02
 
 
 async def main(runtime: Runtime) -> None:
+    planner = checked_planner(runtime) if runtime.cell.has_robot else None
+    lease = await Lease.acquire(runtime.bus, runtime.settings.cell_id)
+    journal = Journal(runtime.log, lease)
     try:
-        ownership = FileLock(runtime.home.run / "robot.lock").acquire(timeout=0)
-    except Timeout:
-        raise Refused(f"another motion service owns the robot of {runtime.home.path}") from None
-    with ownership:
-        journal = Journal(runtime.log)
-        station = Station(runtime.cell, runtime.clock, journal.post)
         async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(lease.keep())
             tasks.create_task(journal.write())
-            tasks.create_task(station.keep_linked())
-            tasks.create_task(watch_scenes(runtime, station.sight))
-            tasks.create_task(publish_arm(runtime, station))
-            await journal.close_open_requests()
-            tasks.create_task(station.work())
-            tasks.create_task(runtime.serve(add_MotionServiceServicer_to_server, Servicer(station)))
-            async for request in journal.requests():
-                station.requests.put_nowait(request)
+            await (drive_robot(runtime, planner, journal, lease) if planner else guide_a_person(runtime, journal))
+    finally:
+        await lease.release()
+
+
+def checked_planner(runtime: Runtime) -> Planner:
+    cell, path = runtime.cell, runtime.settings.cell_file
+    if runtime.home.kind() != "simulated":
+        require_commissioned(cell, path)
+    elif not is_loopback(cell.robot.address):
+        raise BadInput(f"{path}: a simulated cell drives only an emulator on this machine, not {cell.robot.address}")
+    try:
+        planner = Planner(cell)
+        survey(planner)
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from error
+    return planner
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+async def drive_robot(runtime: Runtime, planner: Planner, journal: Journal, lease: Lease) -> None:
+    places_file = runtime.home.path / "places.yaml"
+    owner = Owner(planner, runtime.clock, journal.post, lease.is_held)
+    station = Station(owner, runtime.clock, journal.post, read_recorded(places_file))
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(owner.keep_linked())
+        tasks.create_task(watch_scenes(runtime, owner.sight))
+        tasks.create_task(publish_arm(runtime, owner))
+        station.remember(await journal.close_open_requests())
+        tasks.create_task(station.work())
+        servicer = Servicer(owner, station, runtime.clock, places_file)
+        tasks.create_task(runtime.serve(add_MotionServiceServicer_to_server, servicer))
+        async for event in journal.news():
+            if event.HasField("part_requested"):
+                station.submit(Request.logged(event))
+
+
+async def guide_a_person(runtime: Runtime, journal: Journal) -> None:
+    """Nothing can move, so nothing is held."""
+    await journal.close_open_requests()
+    fetching = Fetching(uuid.uuid4().hex, (await runtime.log.last("observed") or Event()).observed)
+    await journal.post(Event(robot_resumed=RobotResumed(epoch=fetching.epoch)))
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(runtime.serve(add_MotionServiceServicer_to_server, NoRobotServicer(fetching)))
+        async for event in journal.news():
+            for answer in fetching.answers(event):
+                await journal.post(answer)
 
 
 async def watch_scenes(runtime: Runtime, sight: Sight) -> NoReturn:
@@ -44,10 +98,10 @@ async def watch_scenes(runtime: Runtime, sight: Sight) -> NoReturn:
         sight.see(await scenes.next())
 
 
-async def publish_arm(runtime: Runtime, station: Station) -> NoReturn:
+async def publish_arm(runtime: Runtime, owner: Owner) -> NoReturn:
     while True:
         await asyncio.sleep(max(runtime.clock.real_s(_ARM_EVERY_S), _ARM_EVERY_REAL_S))
-        if arm := station.arm():
+        if arm := owner.arm():
             await runtime.live.publish("arm", arm)
 
 

@@ -8,6 +8,7 @@ from kitter.errors import BadInput
 from kitter.files.text import read_text, replacing
 from kitter.runtime.clock import Clock
 from kitter.runtime.service import Runtime, run
+from kitter.simulation.items import shapes_of
 from kitter.simulation.operator.hands import Hands
 from kitter.simulation.operator.shift import work_shift
 from kitter.simulation.operator.station import Station
@@ -43,8 +44,9 @@ async def main(runtime: Runtime) -> None:
     score_file = runtime.home.run / "score.json"
     tally = Tally.model_validate_json(read_text(score_file, max_mb=1)) if score_file.exists() else Tally()
     scorer = Scorer(scenario, list(cell.places_of("slot")), clock, tally)
-    camera, screen = CameraStream(cell, clock, scenario.seed), CellScreen(runtime)
-    world = World(cell, scenario.seed, clock.now_s(), scorer.placed)
+    shapes = shapes_of(scenario.recipes)
+    camera, screen = CameraStream(cell, clock, scenario.seed, shapes.values()), CellScreen(runtime)
+    world = World(cell, scenario.seed, clock.now_s(), scorer.placed, shapes)
     hands = Hands(world, clock)
     async with serving(world.controller, cell.robot.address), asyncio.TaskGroup() as tasks:
         tasks.create_task(_keep_pace(world, clock, tally))

@@ -4,50 +4,64 @@ from math import nan
 
 import pytest
 
-from kitter.example import EXAMPLE_FOLDER, all_parts, gearbox
-from kitter.robot.admission import admit
+from kitter.robot.admission import Errand, admit
 from kitter.robot.faults import MoveFailed
-from kitter.simulation.layout import simulated_cell
-from kitter.tasks.templates import read_templates
-from kitter.tasks.transfer import transfer
-from kitter.v1.events_pb2 import Event, PartRequested
-from kitter.v1.transfer_pb2 import Workpiece
+from kitter.robot.requests import Journey, Request
+from kitter.v1.moves_pb2 import FAULT_BAD_REQUEST
+from kitter.v1.transfer_pb2 import PRIMITIVE_PRESS, PRIMITIVE_PUSH
+from support.robot_rig import BIN, PART, cell_for, delivery
 
-CELL = simulated_cell([gearbox()], "127.0.0.2", 1)
-TEMPLATES = read_templates(EXAMPLE_FOLDER / "templates")
+CELL = cell_for()
 
 
-def request_for(part):
-    size_m = [length_mm / 1000 for length_mm in all_parts()[part].size_mm]
-    task = transfer("deliver", Workpiece(name=part, size_m=size_m), TEMPLATES)
-    return Event(part_requested=PartRequested(source="slot-1", target="slot-2", task=task, epoch="now", life_s=5))
+def test_a_request_expires():
+    Request("id", "now", 10.0, 5.0, Journey()).check("now", 14.9)
+    for life_s in (5.0, nan):
+        with pytest.raises(MoveFailed, match="not started within"):
+            Request("id", "now", 10.0, life_s, Journey()).check("now", 15.0)
 
 
-def test_the_examples_tasks_are_admitted_until_they_expire():
-    for part in all_parts().keys() - {"housing", "stud", "washer", "nut"}:
-        admit(request_for(part), CELL, "now", 4.9)
-        with pytest.raises(MoveFailed, match="within 5 s"):
-            admit(request_for(part), CELL, "now", 5.0)
+def test_a_delivery_is_two_visits():
+    visits = admit(Errand(PART, BIN, "slot-1", delivery()), CELL, {})
+    assert [(visit.site.name, visit.first_number) for visit in visits] == [(BIN, 1), ("slot-1", 5)]
+
+
+@pytest.mark.parametrize(
+    ("target", "cause"),
+    [("slot1", "did you mean 'slot-1'"), (BIN, "source is its target"), ("bin-gasket", "is for 'gasket'")],
+)
+def test_a_wrong_target_is_refused(target, cause):
+    with pytest.raises(MoveFailed, match=cause):
+        admit(Errand(PART, BIN, target, delivery()), CELL, {})
 
 
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda r: setattr(r, "life_s", nan), "not started within"),
-        (lambda r: setattr(r, "target", "slot1"), "did you mean 'slot-1'"),
-        (lambda r: setattr(r, "target", "slot-1"), "source is its target"),
-        (lambda r: setattr(r, "target", "bin-gasket"), "is for 'gasket'"),
-        (lambda r: r.task.workpiece.size_m.pop(), "a length, a width and a height"),
-        (lambda r: r.task.actions.pop(3), "its actions must be"),
-        (lambda r: setattr(r.task.actions[0], "speed_share", 1.5), "action 1 needs a share"),
-        (lambda r: setattr(r.task.actions[1], "height_m", -0.01), "action 2 needs a height"),
-        (lambda r: setattr(r.task.actions[1], "opening_m", 0.05), "action 2 must open wider"),
-        (lambda r: setattr(r.task.actions[2], "force_n", nan), "action 3 needs a force"),
-        (lambda r: setattr(r.task.actions[5], "height_m", 0.0), "must let go as high"),
+        (lambda t: t.workpiece.size_m.pop(), "a length, a width and a height"),
+        (lambda t: setattr(t.workpiece, "mass_kg", 3), "payload_kg is 2.5"),
+        (lambda t: t.ClearField("actions"), "from 1 to 100 actions"),
+        (lambda t: t.actions.pop(4), "action 5 must be a move"),
+        (lambda t: t.actions.pop(2), "action 5 needs the object to have been grasped"),
+        (lambda t: t.actions.pop(1), "action 2 must follow a surround"),
+        (lambda t: t.actions.pop(6), "must let go of its object"),
+        (lambda t: t.actions.pop(5), "must let go as high"),
+        (lambda t: setattr(t.actions[0], "primitive", 99), "action 1 needs a primitive"),
+        (lambda t: setattr(t.actions[0], "speed_share", 1.5), "action 1 needs a share"),
+        (lambda t: t.actions[0].offset_m.extend([nan, 0, 0]), "action 1 needs an offset of three"),
+        (lambda t: setattr(t.actions[1], "height_m", -0.01), "action 2 needs a height"),
+        (lambda t: setattr(t.actions[1], "opening_m", 0.02), "action 2 must open wider"),
+        (lambda t: setattr(t.actions[1], "cycles", 10**6), "50 cycles at most"),
+        (lambda t: setattr(t.actions[2], "force_n", nan), "action 3 needs a force"),
+        (lambda t: setattr(t.actions[3], "primitive", PRIMITIVE_PUSH), "action 4 needs an offset"),
+        (lambda t: setattr(t.actions[5], "height_m", 0.0), "must let go as high"),
+        (lambda t: setattr(t.actions[5], "force_n", 101), "max_force_n, 100"),
+        (lambda t: setattr(t.actions[5], "primitive", PRIMITIVE_PRESS), "action 6 needs a force"),
     ],
 )
-def test_a_spoiled_request_is_refused_with_the_cause(spoil, cause):
-    event = request_for("cover")
-    spoil(event.part_requested)
-    with pytest.raises(MoveFailed, match=cause):
-        admit(event, CELL, "now", 0.0)
+def test_a_spoiled_task_is_refused_with_the_cause(spoil, cause):
+    task = delivery()
+    spoil(task)
+    with pytest.raises(MoveFailed, match=cause) as refusal:
+        admit(Errand(PART, BIN, "slot-1", task), CELL, {})
+    assert refusal.value.fault == FAULT_BAD_REQUEST

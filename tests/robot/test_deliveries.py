@@ -5,11 +5,12 @@ import asyncio
 import numpy as np
 import pytest
 
-from kitter.errors import Refused
 from kitter.v1 import moves_pb2
-from kitter.v1.motion_pb2 import Arm, ResumeRequest
+from kitter.v1.motion_pb2 import Arm
+from kitter.v1.transfer_pb2 import STANDING_UNAPPROVED
+from support.robot_rig import BIN, delivery
 
-BIN = "bin-input-shaft"
+pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 
 async def test_a_part_goes_to_the_tray_and_back_within_the_speed_limit(rig):
@@ -25,21 +26,21 @@ async def test_a_part_goes_to_the_tray_and_back_within_the_speed_limit(rig):
     assert (await rig.carry(source="slot-1", target=BIN)).outcome == moves_pb2.OUTCOME_DELIVERED
     first, second = rig.lying_in(BIN)
     assert np.hypot(first.x_m - second.x_m, first.y_m - second.y_m) > 0.05
-    await rig.until(lambda: np.allclose(rig.controller.joints_rad, rig.cell.robot.home_rad, atol=0.001))
+    await rig.until(lambda: rig.is_home)
+    assert rig.controller.payload_kg == rig.cell.robot.tool_mass_kg
     assert 0.9 < rig.top_speed_m_s / rig.cell.robot.tool_speed_m_s < 1.01
 
 
 async def test_requests_that_must_not_move_the_arm(held_rig):
     rig = held_rig
     assert (await rig.carry()).fault == moves_pb2.FAULT_HELD
-    with pytest.raises(Refused, match="another reason"):
-        await rig.motion.Resume(ResumeRequest(hold_id="an-old-screen"))
     await rig.resume()
     rig.lay("slot-2")
     for fault, changes in {
         moves_pb2.FAULT_STALE_EPOCH: {"epoch": "yesterday"},
         moves_pb2.FAULT_EXPIRED: {"life_s": 1e-6},
         moves_pb2.FAULT_BAD_REQUEST: {"target": "fixture"},
+        moves_pb2.FAULT_UNAPPROVED: {"task": delivery(standing=STANDING_UNAPPROVED)},
         moves_pb2.FAULT_PART_NOT_SEEN: {"source": "slot-3"},
         moves_pb2.FAULT_TARGET_OCCUPIED: {"target": "slot-2"},
     }.items():
@@ -66,12 +67,10 @@ async def test_a_duplicate_is_neither_performed_nor_answered(rig):
 async def test_a_missed_grasp_is_tried_three_times(rig):
     rig.slippery_grasps = 5
     ended = await rig.carry()
-    assert (ended.outcome, ended.fault, rig.slippery_grasps) == (
-        moves_pb2.OUTCOME_FAILED,
-        moves_pb2.FAULT_GRASP_MISSED,
-        2,
-    )
-    assert (await rig.carry()).outcome == moves_pb2.OUTCOME_DELIVERED
+    assert (ended.outcome, ended.fault) == (moves_pb2.OUTCOME_FAILED, moves_pb2.FAULT_GRASP_MISSED)
+    assert (ended.grasp_tries, rig.slippery_grasps) == (3, 2)
+    ended = await rig.carry()
+    assert (ended.outcome, ended.grasp_tries) == (moves_pb2.OUTCOME_DELIVERED, 3)
 
 
 async def test_a_dropped_part_is_reported(rig):

@@ -61,6 +61,6 @@ def test_a_move_keeps_its_limits_and_brakes_on_its_path(length_rad, speed, accel
     assert move.at(move.end_s + 1)[0] == pytest.approx(length_rad)
 
     time_s = 10.0 + share * (move.end_s - 10.0)
-    braked = move.braked(time_s)
+    braked = move.braked(time_s, 0.15)
     assert braked.at(time_s)[0] == pytest.approx(move.at(time_s)[0], abs=1e-6)
     assert move.at(time_s)[0][0] - 1e-6 <= braked.at(time_s + 1)[0][0] <= length_rad + 1e-6

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from kitter.cell.places import Box
 from kitter.errors import BadInput
 from kitter.example import gearbox
+from kitter.robot import planning
+from kitter.robot.collision import Load
 from kitter.robot.faults import MoveFailed
 from kitter.robot.kinematics import Kinematics, pointing_down
 from kitter.robot.planning import Planner
@@ -21,6 +23,7 @@ from kitter.v1.perception_pb2 import Detection
 
 CELL = simulated_cell([gearbox()], "127.0.0.2", 1)
 COVER_M = (0.084, 0.056, 0.014)
+COVER = Load(COVER_M[1], COVER_M)
 SHAFT_M = (0.07, 0.02, 0.02)
 
 
@@ -32,7 +35,7 @@ def gap_m(joints_rad, box, held_size_m):
 
 
 def shaft(x_m, y_m, yaw_rad=0.0, score=0.9, part="shaft"):
-    return Detection(part=part, x_m=x_m, y_m=y_m, yaw_rad=yaw_rad, score=score)
+    return Detection(part=part, x_m=x_m, y_m=y_m, yaw_rad=yaw_rad, grasp_yaw_rad=yaw_rad, score=score, sure=True)
 
 
 @pytest.mark.parametrize(
@@ -61,18 +64,19 @@ def test_a_pose_out_of_reach_has_no_solution():
 def test_any_two_places_are_joined_with_the_tool_pointing_down(places, yaw_rad):
     planner = Planner(CELL)
     start, goal = (planner.above(*CELL.places[name].centre_m[:2], 0.1, yaw_rad) for name in places[:2])
-    down = planner.vertical(goal, 0.002, COVER_M, 1.0)
+    down = planner.straight(goal, (*CELL.places[places[1]].centre_m[:2], 0.002), COVER, 0.25, 100)
     assert np.allclose(down.tool_m[:, :2], CELL.places[places[1]].centre_m[:2])
-    for segment in [*planner.travel(start, goal, COVER_M, 1.0), down]:
+    for segment in [*planner.travel(start, goal, COVER, 1.0), down]:
+        assert np.abs(np.diff(segment.path_rad, axis=0)).max() <= 0.005
         assert np.allclose(planner.arm.tool_pose(segment.path_rad)[:, 2, 2], -1, atol=1e-4)
-        assert min(gap_m(joints, CELL.operator_zone, COVER_M) for joints in segment.path_rad[::8]) > 0
+        assert min(gap_m(joints, CELL.operator_zone, COVER_M) for joints in segment.path_rad[::40]) > 0
 
 
 def test_a_path_leads_the_held_part_round_an_obstacle():
     post = Box(centre_m=(0.55, 0.0, 0.1), size_m=(0.3, 0.04, 0.2))
     planner = Planner(CELL.model_copy(update={"obstacles": CELL.obstacles | {"post": post}}))
     start, goal = (planner.above(0.5, y_m, 0.1, 0) for y_m in (-0.3, 0.3))
-    segments = planner.travel(start, goal, COVER_M, 1.0)
+    segments = planner.travel(start, goal, COVER, 1.0)
     assert len(segments) > 1
     assert np.allclose([segments[0].path_rad[0], segments[-1].path_rad[-1]], [start, goal])
     for segment in segments:
@@ -81,11 +85,42 @@ def test_a_path_leads_the_held_part_round_an_obstacle():
         assert np.allclose(planner.arm.tool_pose(path_rad)[:, 2, 2], -1, atol=1e-4)
 
 
+def test_a_remembered_way_is_used_only_while_it_is_free(monkeypatch):
+    post = Box(centre_m=(0.55, 0.0, 0.1), size_m=(0.3, 0.04, 0.2))
+    planner, searches, search = Planner(CELL.model_copy(update={"obstacles": {"post": post}})), [], planning.way_round
+    monkeypatch.setattr(planning, "way_round", lambda *asked: searches.append(asked) or search(*asked))
+    start, goal = (planner.above(0.5, y_m, 0.18, 0) for y_m in (-0.3, 0.3))
+    for _ in range(2):
+        planner.travel(start, goal, Load(), 1.0)
+    assert len(searches) == 1
+    long_m = (0.4, 0.02, 0.02)
+    segments = planner.travel(start, goal, Load(0.02, long_m, below_m=0.09), 1.0)
+    assert len(searches) == 2
+    assert min(gap_m(joints, post, long_m) for segment in segments for joints in segment.path_rad[::10]) > 0
+
+
+def test_the_final_check_catches_what_a_search_lets_through(monkeypatch):
+    post = Box(centre_m=(0.55, 0.0, 0.1), size_m=(0.3, 0.04, 0.2))
+    planner = Planner(CELL.model_copy(update={"obstacles": {"post": post}}))
+    monkeypatch.setattr(planning, "way_round", lambda model, ends_rad, *_: ends_rad)
+    with pytest.raises(MoveFailed, match="too near an obstacle"):
+        planner.travel(*(planner.above(0.5, y_m, 0.1, 0) for y_m in (-0.3, 0.3)), Load(), 1.0)
+
+
+def test_the_fingers_may_touch_the_bench_but_not_a_bins_wall():
+    wall = Box(centre_m=(0.5, 0.06, 0.015), size_m=(0.2, 0.004, 0.03))
+    planner = Planner(CELL.model_copy(update={"obstacles": CELL.obstacles | {"wall": wall}}))
+    above = planner.above(0.5, 0, 0.1, 0)
+    planner.straight(above, (0.5, 0, 0), Load(opening_m=0.03), 0.25, 100)
+    with pytest.raises(MoveFailed, match="too near an obstacle"):
+        planner.straight(above, (0.5, 0, 0), Load(opening_m=0.085), 0.25, 100)
+
+
 def test_no_path_ends_in_the_operators_zone():
     zone = Box(centre_m=(1.1, 0, 0.5), size_m=(1.0, 2.0, 2.0))
     planner = Planner(CELL.model_copy(update={"operator_zone": zone}))
     with pytest.raises(MoveFailed, match="operator's zone"):
-        planner.travel(planner.home_rad, planner.above(0.6, 0, 0.1, 0), (), 1.0)
+        planner.travel(planner.home_rad, planner.above(0.6, 0, 0.1, 0), Load(), 1.0)
 
 
 def test_a_home_in_an_obstacle_is_refused():
@@ -99,6 +134,9 @@ def test_the_part_taken_has_room_for_the_fingers():
     assert spot_to_take("shaft", crowded, SHAFT_M, 0.038) is None
     assert spot_to_take("shaft", [*crowded, shaft(0.5, 0.1, score=0.6)], SHAFT_M, 0.038) == (0.5, 0.1, 0.0)
     assert spot_to_take("shaft", [shaft(0.5, 0.1, part="gear")], SHAFT_M, 0.038) is None
+    unsure = shaft(0.5, 0.1)
+    unsure.sure = False
+    assert spot_to_take("shaft", [unsure], SHAFT_M, 0.038) is None
 
 
 def test_a_round_part_is_taken_across_its_neighbours():

@@ -5,9 +5,9 @@ import pytest
 
 from kitter.example import all_parts, gearbox
 from kitter.robot.kinematics import pointing_down
-from kitter.simulation.items import FASTENERS, Shape, part_mass_kg
+from kitter.simulation.items import FASTENERS, Shape
 from kitter.simulation.layout import simulated_cell
-from kitter.simulation.physics import TICK_S, Physics
+from kitter.simulation.physics import TICK_S, Body, Physics
 from kitter.simulation.ur import Targets
 
 ROBOT = simulated_cell([gearbox()], "localhost", 1).robot
@@ -26,7 +26,9 @@ def glide(physics, start, end, seconds, force_n):
 
 def carry(shape, *, force_n=20, off_m=(0.002, 0.002), mass_kg=None):
     """Try to take it from (0.4, 0.1) to (0.7, 0). Returns where it lies, and what was gripped on the way."""
-    physics = Physics(ROBOT, [(shape, mass_kg or (0.34 if shape.cup else part_mass_kg(shape.part)))])
+    physics = Physics(
+        ROBOT, [Body(shape.size_m, mass_kg or (0.34 if shape.cup else shape.form.mass_kg), not shape.boxy)]
+    )
     physics.put(0, 0.4 + off_m[0], 0.1 + off_m[1], 0.05)
     wide_m = shape.size_m[1] + 0.018
     here, gripped = (0.2, -0.22, 0.2, 0, 0.085), None
@@ -47,7 +49,7 @@ def carry(shape, *, force_n=20, off_m=(0.002, 0.002), mass_kg=None):
             gripped = physics.gripped(), physics.fingers_blocked, physics.opening_m
     assert not physics.fingers_blocked
     assert physics.opening_m == pytest.approx(wide_m, abs=0.0005)
-    return physics.item(0).base_tform_item, gripped
+    return physics.pose(0), gripped
 
 
 @pytest.mark.parametrize("force_n", [20, 100])

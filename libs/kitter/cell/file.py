@@ -6,10 +6,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveFloat, StringConstraints, model_validator
 
 from kitter.cell.camera import Camera
+from kitter.cell.layout import layout_faults
 from kitter.cell.places import Box, Place
 from kitter.cell.robot import NO_ROBOT, Robot
-from kitter.errors import unknown_name
-from kitter.files.documents import Document, YamlFile
+from kitter.errors import BadInput, unknown_name
+from kitter.files.documents import Document, Malformed, YamlFile
 
 CellId = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
 """Safe in a NATS subject and a stream's name."""
@@ -49,4 +50,24 @@ class Cell(Document):
 
 
 def read_cell(path: Path) -> Cell:
-    return YamlFile(path).as_model(Cell)
+    file = YamlFile(path)
+    cell = file.as_model(Cell)
+    if cell.operator_zone is None or not cell.has_robot:
+        return cell
+    robot = cell.robot
+    if robot.calibration:
+        robot = robot.model_copy(update={"calibration": (path.parent / robot.calibration.expanduser()).absolute()})
+    faults = layout_faults(robot, cell.places_of("bin") | cell.places_of("slot"), cell.operator_zone, cell.obstacles)
+    if located := [(file.line_of(keys), cause) for keys, cause in faults]:
+        raise Malformed(path, located)
+    return cell.model_copy(update={"robot": robot})
+
+
+def require_commissioned(cell: Cell, path: Path | None) -> None:
+    """What a cell file must say before a real arm moves."""
+    if not cell.has_robot:
+        raise BadInput(f"{path}: the key 'robot' is missing; without one, run `kitter up --no-robot`")
+    if missing := [key for key in ("serial", "risk_assessment") if getattr(cell.robot, key) is None]:
+        raise BadInput(
+            f"{path}: robot: a real cell needs {' and '.join(map(repr, missing))}; see docs/commissioning.md"
+        )

@@ -29,7 +29,7 @@ class Robot(Document):
     """This arm's factory calibration. In a file, it is relative to that file."""
     home_rad: Joints
     """Where the arm waits, out of the cameras' way."""
-    tool_length_m: Annotated[float, Field(ge=0.11, le=1)]
+    tool_length_m: Annotated[float, Field(ge=0.11, le=0.4)]
     """From the flange to the tool point between the fingertips."""
     tool_mass_kg: Annotated[float, Field(gt=0, lt=RATED_PAYLOAD_KG)] = 0.9
     tool_centre_m: Annotated[float, Field(gt=0, le=0.4)] = 0.06

@@ -11,6 +11,8 @@ from kitter.robot.kinematics import Array, Kinematics
 
 STROKE_M = 0.085
 """The widest gap between the fingers."""
+FORCE_N = (20.0, 235.0)
+"""The weakest and the firmest grip."""
 FINGER_SIZE_M = (0.020, 0.008, 0.065)
 """Each finger is a box along the tool's x, y and z. Its tip is level with the tool point."""
 

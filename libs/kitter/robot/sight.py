@@ -27,6 +27,8 @@ class Sight:
     def __init__(self, cell: Cell, clock: Clock) -> None:
         self._places = cell.places_of("bin") | cell.places_of("slot")
         self._watches = {name: _Watch() for name in self._places}
+        self._centres_m = np.array([place.centre_m[:2] for place in self._places.values()])
+        self._halves_m = np.array([place.size_m for place in self._places.values()]) / 2
         self._max_age_s = cell.frame_max_age_s
         self._clock = clock
 
@@ -63,15 +65,18 @@ class Sight:
         watch = self._watches[place]
         watch.view, watch.disturbed_s = None, self._clock.now_s()
 
+    def forget_all(self) -> None:
+        for place in self._places:
+            self.forget(place)
+
     def passed_by(self, tool_m: Array) -> dict[str, int]:
         """The places that a path of the tool comes near, each with the index of its last point that does."""
-        last = {}
-        for name, place in self._places.items():
-            outside_m = np.maximum(np.abs(tool_m[:, :2] - place.centre_m[:2]) - np.array(place.size_m) / 2, 0.0)
-            near = np.flatnonzero(np.linalg.norm(outside_m, axis=1) < GUARD_M)
-            if near.size:
-                last[name] = int(near[-1])
-        return last
+        outside_m = np.maximum(np.abs(tool_m[:, None, :2] - self._centres_m) - self._halves_m, 0.0)
+        near = np.hypot(outside_m[..., 0], outside_m[..., 1]) < GUARD_M
+        last = len(tool_m) - 1 - near[::-1].argmax(axis=0)
+        return {
+            name: int(index) for name, index, ever in zip(self._places, last, near.any(axis=0), strict=True) if ever
+        }
 
     def _shows_clear(self, seen: PlaceScene) -> bool:
         return seen.zone == ZONE_CLEAR and abs(self._clock.now_s() - seen.frame_time_s) <= self._max_age_s

@@ -22,14 +22,19 @@ class Spot(NamedTuple):
     yaw_rad: float
 
 
+def middle_of(place: Place) -> Spot:
+    """Along its longer side."""
+    return Spot(*place.centre_m[:2], 0.0 if place.size_m[0] >= place.size_m[1] else pi / 2)
+
+
 def spot_to_take(part: str, lying: Sequence[Detection], size_m: Sequence[float], opening_m: float) -> Spot | None:
     """The surest of the parts around which the open fingers have most room; None if they fit around none."""
     fingers_m = _fingers(opening_m)
     ranked = []
-    for chosen in (detection for detection in lying if detection.part == part):
+    for chosen in (each for each in lying if each.part == part and each.sure and each.HasField("grasp_yaw_rad")):
         others = [detection for detection in lying if detection is not chosen]
         for turn in (0.0, pi / 2) if _is_round(size_m) else (0.0,):
-            spot = Spot(chosen.x_m, chosen.y_m, chosen.yaw_rad + turn)
+            spot = Spot(chosen.x_m, chosen.y_m, chosen.grasp_yaw_rad + turn)
             gap_m = _gaps_m(_turned(fingers_m, spot.yaw_rad) + spot[:2], others, size_m).min()
             if gap_m > 0:
                 ranked.append((min(gap_m, _AMPLE_M), chosen.score, -turn, spot))
@@ -38,9 +43,8 @@ def spot_to_take(part: str, lying: Sequence[Detection], size_m: Sequence[float],
 
 def spot_to_put(place: Place, lying: Sequence[Detection], size_m: Sequence[float], opening_m: float) -> Spot | None:
     """The middle of an empty slot, or the roomiest spot of a bin; None if there is no room."""
-    along_rad = 0.0 if place.size_m[0] >= place.size_m[1] else pi / 2
     if not lying:
-        return Spot(*place.centre_m[:2], along_rad)
+        return middle_of(place)
     if place.kind == "slot":
         return None
     body_m = _UNIT_SQUARE * size_m[:2]

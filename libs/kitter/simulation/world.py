@@ -1,16 +1,16 @@
 """The truth of the simulated cell: where the arm and every part are, and what the robot has put down."""
 
-import random
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from kitter.cell.file import Cell
 from kitter.cell.places import Place
-from kitter.simulation.items import Item, Shape, part_mass_kg
-from kitter.simulation.physics import TICK_S, Physics
+from kitter.simulation.items import Item, Shape
+from kitter.simulation.physics import TICK_S, Body, Physics
+from kitter.simulation.scatter import room_for, scatter
 from kitter.simulation.snapshot import Person, Snapshot
 from kitter.simulation.ur import Controller
 
@@ -30,41 +30,54 @@ class Placement(NamedTuple):
 class World:
     """Begins with full bins, an empty tray and an empty fixture."""
 
-    def __init__(self, cell: Cell, seed: int, time_s: float, placed: Callable[[Placement], None]) -> None:
+    def __init__(
+        self,
+        cell: Cell,
+        seed: int,
+        time_s: float,
+        placed: Callable[[Placement], None],
+        shapes: Mapping[str, Shape] | None = None,
+    ) -> None:
+        """`shapes` are those of the parts that are not the example's."""
+        robot = cell.robot
         self.cell = cell
         self.time_s = time_s
         self.arm_moved_s = time_s
-        self.controller = Controller(cell.robot.kinematics, cell.robot.home_rad)
+        self.controller = Controller(
+            robot.kinematics, robot.home_rad, e_series=robot.model == "ur5e", serial=robot.serial or ""
+        )
         self.installed: list[Item] = []
         self.bins = {place.part: place for place in cell.places.values() if place.part}
         self._placed = placed
-        self._random = random.Random(seed)
-        bodies = [
-            (_shape_in(place), place.cup.mass_kg if place.cup else part_mass_kg(part))
-            for part, place in self.bins.items()
-            for _ in _spots_m(place)
-        ]
-        self._physics = Physics(cell.robot, bodies)
+        self._random = np.random.default_rng(seed)
+        self._shapes: list[Shape] = []
+        bodies = []
+        for part, place in self.bins.items():
+            shape = (shapes or {}).get(part, Shape(part))._replace(cup=place.cup is not None)
+            count = room_for(place, shape.size_m, _full(shape), shape.boxy)
+            self._shapes += [shape] * count
+            bodies += [
+                Body(shape.size_m, place.cup.mass_kg if place.cup else shape.form.mass_kg, not shape.boxy)
+            ] * count
+        self._physics = Physics(robot, bodies, self._random)
         self._on_bench: set[int] = set()
         self._carried: int | None = None
         for part in self.bins:
             self.refill(part)
 
     def tick(self) -> None:
-        physics = self._physics
         self.time_s += TICK_S
-        physics.tick(self.controller.targets(self.time_s))
-        self.controller.sense(self.time_s, physics.joints_rad, physics.opening_m, physics.fingers_blocked)
+        self._physics.obey(self.controller, self.time_s)
         if self.controller.moving:
             self.arm_moved_s = self.time_s
         self._watch_gripper()
 
     def snapshot(self, person: Person) -> Snapshot:
-        items = [*map(self._physics.item, self._on_bench), *self.installed]
+        items = [*map(self.item, self._on_bench), *self.installed]
         return Snapshot(self._physics.joints_rad.tolist(), self._physics.opening_m, items, person)
 
     def item(self, body: int) -> Item:
-        return self._physics.item(body)
+        return Item(self._shapes[body], self._physics.pose(body))
 
     def gripped(self) -> int | None:
         return self._physics.gripped()
@@ -82,11 +95,11 @@ class World:
         stock: Counter[str] = Counter()
         for part, place in self.bins.items():
             bodies = {*self.lying_in(place), *self._under_way()}
-            stock[part] = self.parts_in_one(part) * sum(self._physics.shapes[body].part == part for body in bodies)
+            stock[part] = self.parts_in_one(part) * sum(self._shapes[body].part == part for body in bodies)
         return stock
 
     def capacity(self, part: str) -> int:
-        return self.parts_in_one(part) * len(_spots_m(self.bins[part]))
+        return self.parts_in_one(part) * sum(shape.part == part for shape in self._shapes)
 
     def parts_in_one(self, part: str) -> int:
         cup = self.bins[part].cup
@@ -107,11 +120,10 @@ class World:
         place, under_way = self.bins[part], self._under_way()
         for body in set(self.lying_in(place)) - under_way:
             self.remove(body)
-        free = [body for body, shape in enumerate(self._physics.shapes) if shape.part == part and body not in under_way]
-        for body, (x_m, y_m) in zip(free, _spots_m(place), strict=False):
-            off_x_m, off_y_m = self._random.uniform(-0.002, 0.002), self._random.uniform(-0.003, 0.003)
-            turn_rad = self._random.uniform(-1, 1) * (0.12 if _shape_in(place).symmetry == 2 else np.pi)
-            self._physics.put(body, x_m + off_x_m, y_m + off_y_m, turn_rad)
+        own = [body for body, shape in enumerate(self._shapes) if shape.part == part]
+        free, shape = [body for body in own if body not in under_way], self._shapes[own[0]]
+        for body, spot in zip(free, scatter(place, shape.size_m, len(own), shape.boxy, self._random), strict=False):
+            self._physics.put(body, *spot)
             self._on_bench.add(body)
 
     def _under_way(self) -> set[int]:
@@ -125,18 +137,11 @@ class World:
             return
         x_m, y_m, z_m = self._physics.position_m(self._carried)
         if z_m < _LIFTED_M:
-            part, self._carried = self._physics.shapes[self._carried].part, None
+            part, self._carried = self._shapes[self._carried].part, None
             name = next((name for name, place in self.cell.places.items() if place.contains(x_m, y_m)), None)
             self._placed(Placement(part, name, name is not None and len(self.lying_in(self.cell.places[name])) == 1))
 
 
-def _shape_in(place: Place) -> Shape:
-    assert place.part is not None
-    return Shape(place.part, cup=place.cup is not None)
-
-
-def _spots_m(place: Place) -> list[tuple[float, float]]:
-    """Two or four, far enough apart for the fingers."""
-    (x_m, y_m, _), (depth_m, width_m) = place.centre_m, place.size_m
-    across = (-1, 1) if _shape_in(place).size_m[1] < _NARROW_M else (0,)
-    return [(x_m + along * depth_m / 4, y_m + side * width_m / 4) for along in (1, -1) for side in across]
+def _full(shape: Shape) -> int:
+    """How many are in a full bin."""
+    return 4 if shape.size_m[1] < _NARROW_M else 2

@@ -3,8 +3,7 @@
 import math
 
 from kitter.errors import NotFound
-from kitter.robot.gripper import FORCE_N
-from kitter.robot.shape import STROKE_M
+from kitter.robot.shape import FORCE_N, STROKE_M
 from kitter.tasks.identity import task_id
 from kitter.v1 import transfer_pb2 as pb
 from kitter.v1.recipe_pb2 import Part

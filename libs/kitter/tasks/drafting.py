@@ -6,8 +6,7 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from kitter.errors import BadInput
-from kitter.robot.gripper import FORCE_N
-from kitter.robot.shape import STROKE_M
+from kitter.robot.shape import FORCE_N, STROKE_M
 from kitter.tasks.adaptation import CLEARANCE_M, FINGER_REACH_M, GENTLE_SPEED_SHARE, least_grip_n
 from kitter.tasks.skills import group_into_skills
 from kitter.tasks.templates import Do, KnownObject, Template

@@ -388,7 +388,6 @@ class MoveToRequest(_message.Message):
     BASE_TFORM_TOOL_FIELD_NUMBER: _builtins.int
     PLACE_FIELD_NUMBER: _builtins.int
     SPEED_SHARE_FIELD_NUMBER: _builtins.int
-    ATTACHMENT_RADIUS_M_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """As in ExecuteRequest."""
     epoch: _builtins.str
@@ -397,10 +396,6 @@ class MoveToRequest(_message.Message):
     """This recorded place, or straight above it if it lies lower."""
     speed_share: _builtins.float
     """The share of the cell's speed limit to use, above 0 and at most 1; 0 for 1."""
-    attachment_radius_m: _builtins.float
-    """The radius of a ball about the tool point that holds whatever is fixed to the gripper, such as a calibration board.
-    From then on paths leave room for it and tasks are refused. Back home, the robot is held until it is taken off.
-    """
     @_builtins.property
     def base_tform_tool(self) -> Global___Pose:
         """This pose of the tool, in the posture nearest to home's."""
@@ -413,11 +408,10 @@ class MoveToRequest(_message.Message):
         base_tform_tool: Global___Pose | None = ...,
         place: _builtins.str = ...,
         speed_share: _builtins.float = ...,
-        attachment_radius_m: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["base_tform_tool", b"base_tform_tool", "goal", b"goal", "place", b"place"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attachment_radius_m", b"attachment_radius_m", "base_tform_tool", b"base_tform_tool", "epoch", b"epoch", "goal", b"goal", "place", b"place", "request_id", b"request_id", "speed_share", b"speed_share"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_tform_tool", b"base_tform_tool", "epoch", b"epoch", "goal", b"goal", "place", b"place", "request_id", b"request_id", "speed_share", b"speed_share"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_goal: _TypeAlias = _typing.Literal["base_tform_tool", "place"]  # noqa: Y015
     _WhichOneofArgType_goal: _TypeAlias = _typing.Literal["goal", b"goal"]  # noqa: Y015

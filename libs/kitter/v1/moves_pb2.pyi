@@ -118,9 +118,7 @@ class _FaultEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Fault.ValueType
     """The pendant is in local mode."""
     FAULT_POWER_OFF: _Fault.ValueType  # 28
     """The arm has no power, or its brakes are on."""
-    FAULT_ATTACHMENT: _Fault.ValueType  # 29
-    """Something is fixed to the gripper, such as a calibration board."""
-    FAULT_NOT_FETCHED: _Fault.ValueType  # 30
+    FAULT_NOT_FETCHED: _Fault.ValueType  # 29
     """With no robot: work went on without the part being put in its target. This is nobody's failure."""
 
 class Fault(_Fault, metaclass=_FaultEnumTypeWrapper):
@@ -184,9 +182,7 @@ FAULT_LOCAL_MODE: Fault.ValueType  # 27
 """The pendant is in local mode."""
 FAULT_POWER_OFF: Fault.ValueType  # 28
 """The arm has no power, or its brakes are on."""
-FAULT_ATTACHMENT: Fault.ValueType  # 29
-"""Something is fixed to the gripper, such as a calibration board."""
-FAULT_NOT_FETCHED: Fault.ValueType  # 30
+FAULT_NOT_FETCHED: Fault.ValueType  # 29
 """With no robot: work went on without the part being put in its target. This is nobody's failure."""
 Global___Fault: _TypeAlias = Fault  # noqa: Y015
 

@@ -7,8 +7,6 @@ import numpy as np
 
 from kitter.robot.kinematics import Array, Kinematics
 
-_BRAKING_S = 0.15
-
 
 @dataclass(frozen=True)
 class Move:
@@ -51,10 +49,10 @@ class Move:
         step = self.path_rad[leg + 1] - self.path_rad[leg]
         return self.path_rad[leg] + (position - leg) * step, step * (speed * legs / self.length)
 
-    def braked(self, time_s: float) -> "Move":
+    def braked(self, time_s: float, within_s: float) -> "Move":
         """Come to rest on the path."""
         distance, speed = self._progress(time_s)
-        braking_s = min(_BRAKING_S, 2 * max(self.length - distance, 0.0) / speed) if speed else 0.0
+        braking_s = min(within_s, 2 * max(self.length - distance, 0.0) / speed) if speed else 0.0
         return replace(self, start_s=time_s, times_s=(0.0, 0.0, braking_s), top_speed=speed, offset=distance)
 
     def _progress(self, time_s: float) -> tuple[float, float]:
@@ -77,11 +75,10 @@ def joint_path(start_rad: Array, goal_rad: Array) -> tuple[Array, float]:
 
 def straight_path(arm: Kinematics, start_rad: Array, goal_rad: Array) -> tuple[Array, float] | None:
     """The path of `movel`, and its length for the tool; None if it leaves the arm's reach."""
-    blend = np.linspace(start_rad, goal_rad, 9)
+    blend = np.linspace(start_rad, goal_rad, 17)
     poses = arm.tool_pose(blend)  # Their orientation is exact for a tool that keeps pointing one way.
     start_m, goal_m = poses[0, :3, 3].copy(), poses[-1, :3, 3].copy()
     poses[:, :3, 3] = np.linspace(start_m, goal_m, len(blend))
-    path = [arm.nearest(pose, near) for pose, near in zip(poses, blend, strict=True)]
-    if any(joints is None for joints in path):
+    if (path := arm.refined(poses, blend)) is None:
         return None
-    return np.array(path), float(np.linalg.norm(goal_m - start_m))
+    return path, float(np.linalg.norm(goal_m - start_m))

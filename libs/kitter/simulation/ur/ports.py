@@ -3,13 +3,13 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import partial
 
 from kitter.errors import Unavailable
-from kitter.robot.gripper import PORT as GRIPPER_PORT
-from kitter.simulation.ur.controller import Controller, Program
-from kitter.simulation.ur.rtde import VERSION, Connection
+from kitter.robot.control import dashboard, gripper
+from kitter.simulation.ur.controller import Controller, Mode, Program, Safety
+from kitter.simulation.ur.rtde import Cable, Connection
 
 Handler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
@@ -17,46 +17,35 @@ _WATCHDOG_TICK_S = 0.05
 
 
 @asynccontextmanager
-async def serving(controller: Controller, host: str) -> AsyncIterator[None]:
-    """Listen on `host`. Leaving switches the controller off: its program ends and every connection drops."""
-    owners: dict[str, Connection] = {}
+async def serving(controller: Controller, host: str) -> AsyncIterator[Cable]:
+    """Listen on `host`. Leaving ends the controller's program and drops every connection."""
+    cable = Cable()
     handlers: dict[int, Handler] = {
-        29999: partial(_dashboard, controller),
-        30003: partial(_scripts, controller),
-        30004: lambda reader, writer: Connection(controller, owners, writer).serve(reader),
-        GRIPPER_PORT: partial(_gripper, controller),
+        dashboard.PORT: partial(_dashboard, controller, cable),
+        30003: partial(_scripts, controller, cable),
+        30004: lambda reader, writer: Connection(controller, cable, writer).serve(reader),
+        gripper.PORT: partial(_gripper, controller, cable),
     }
-    async with AsyncExitStack() as stack:
-        stack.callback(controller.stop_program)
-        stack.callback(asyncio.create_task(_keep_time(controller)).cancel)
-        for port, handler in handlers.items():
-            await stack.enter_async_context(_listening(host, port, handler))
-        yield
 
-
-@asynccontextmanager
-async def _listening(host: str, port: int, handler: Handler) -> AsyncIterator[None]:
-    clients: set[asyncio.StreamWriter] = set()
-
-    async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        clients.add(writer)
+    async def serve(handler: Handler, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        cable.clients.add(writer)
         try:
             with suppress(ConnectionError, asyncio.IncompleteReadError, asyncio.CancelledError):
                 await handler(reader, writer)
         finally:
-            clients.remove(writer)
+            cable.clients.remove(writer)
             writer.close()
 
-    try:
-        server = await asyncio.start_server(serve, host, port)
-    except OSError as error:
-        raise Unavailable(f"the simulated robot cannot listen on {host}:{port}: {error.strerror}") from error
-    try:
-        yield
-    finally:
-        server.close()
-        for writer in clients:
-            writer.transport.abort()
+    with ExitStack() as stack:
+        stack.callback(controller.stop_program)
+        stack.callback(cable.drop_connections)
+        stack.callback(asyncio.create_task(_keep_time(controller)).cancel)
+        for port, handler in handlers.items():
+            try:
+                stack.callback((await asyncio.start_server(partial(serve, handler), host, port)).close)
+            except OSError as error:
+                raise Unavailable(f"the simulated robot cannot listen on {host}:{port}: {error.strerror}") from error
+        yield cable
 
 
 async def _keep_time(controller: Controller) -> None:
@@ -67,39 +56,56 @@ async def _keep_time(controller: Controller) -> None:
         controller.pass_real_time(min(time.monotonic() - before_s, 2 * _WATCHDOG_TICK_S))
 
 
-async def _scripts(controller: Controller, reader: asyncio.StreamReader, _: asyncio.StreamWriter) -> None:
-    """Any script is taken for ur_rtde's, and plays once its outermost function has ended."""
+async def _lines(cable: Cable, reader: asyncio.StreamReader) -> AsyncIterator[str]:
     async for line in reader:
-        if line.rstrip() == b"end":
+        if not cable.cut:
+            yield line.decode(errors="replace").rstrip()
+
+
+async def _scripts(controller: Controller, cable: Cable, reader: asyncio.StreamReader, _: asyncio.StreamWriter) -> None:
+    """Any script is taken for ur_rtde's, and plays once its outermost function has ended."""
+    async for line in _lines(cable, reader):
+        if line == "end":
             controller.play_script()
 
 
-async def _gripper(controller: Controller, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    async for line in reader:
-        writer.write(controller.gripper.answer(line.decode(errors="replace"), controller.time_s).encode())
+async def _gripper(
+    controller: Controller, cable: Cable, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+) -> None:
+    async for line in _lines(cable, reader):
+        writer.write(controller.gripper.answer(line, controller.time_s).encode())
 
 
-async def _dashboard(controller: Controller, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _dashboard(
+    controller: Controller, cable: Cable, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+) -> None:
     writer.write(b"Connected: Universal Robots Dashboard Server\n")
-    async for line in reader:
-        writer.write(f"{_dashboard_answer(controller, line.decode(errors='replace').strip())}\n".encode())
+    async for line in _lines(cable, reader):
+        writer.write(f"{_dashboard_answer(controller, line)}\n".encode())
 
 
 def _dashboard_answer(controller: Controller, request: str) -> str:
-    match request:
-        case "stop":
-            controller.stop_program()
-            return "Stopped"
-        case "pause":
-            controller.pause_program()
-            return "Pausing program"
-        case "unlock protective stop":
-            controller.unlock()
-            return "Protective stop releasing"
-        case "running":
-            return f"Program running: {str(controller.program == Program.PLAYING).lower()}"
-        case "robotmode":
-            return "Robotmode: RUNNING"
-        case "PolyscopeVersion":
-            return f"URSoftware {'.'.join(map(str, VERSION))}"
-    return f"could not understand: '{request}'"
+    facts = {
+        "running": f"Program running: {str(controller.program == Program.PLAYING).lower()}",
+        "robotmode": f"Robotmode: {Mode(controller.mode).name}",
+        "safetymode": f"Safetymode: {Safety(controller.safety).name}",
+        "PolyscopeVersion": f"URSoftware {'.'.join(map(str, controller.version))}",
+        "get robot model": "UR5",
+        "get serial number": controller.serial,
+    }
+    if controller.e_series:
+        facts["is in remote control"] = str(controller.remote).lower()
+    commands = {
+        "stop": (controller.stop_program, "Stopped"),
+        "pause": (controller.pause_program, "Pausing program"),
+        "play": (controller.continue_program, "Starting program"),
+        "unlock protective stop": (controller.unlock, "Protective stop releasing"),
+        "brake release": (controller.power_on, "Brake releasing"),
+    }
+    if request not in commands:
+        return facts.get(request, f"could not understand: '{request}'")
+    if not controller.remote:
+        return "Command is not allowed in local mode"
+    command, answer = commands[request]
+    command()
+    return answer

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from kitter.robot.gripper import FORCE_N, SPEED_M_S, Grip
-from kitter.robot.shape import STROKE_M
+from kitter.robot.control.gripper import SPEED_M_S, Grip
+from kitter.robot.shape import FORCE_N, STROKE_M
 
 _ARRIVED_M = 0.001
 
@@ -19,8 +19,14 @@ class Robotiq:
     def __init__(self) -> None:
         self.opening_m = STROKE_M
         self.blocked = False
-        self._registers = dict.fromkeys(("ACT", "ATR", "GTO", "POS", "SPE", "FOR", "FLT"), 0)
+        self.powered = True
+        self._registers = dict.fromkeys(("ATR", "GTO", "POS", "SPE", "FOR", "FLT"), 0) | {"ACT": 1}
         self._stroke = _Stroke(0.0, STROKE_M, STROKE_M, 0.0)
+
+    def lose_power(self) -> None:
+        """The fingers stay as they are, and it forgets its activation."""
+        self.powered = False
+        self._registers |= {"ACT": 0, "GTO": 0}
 
     @property
     def force_n(self) -> float:
@@ -34,18 +40,27 @@ class Robotiq:
     def answer(self, line: str, time_s: float) -> str:
         match line.split():
             case ["GET", name]:
-                return f"{name} {self._read(name, time_s)}\n"
+                return f"{name} {self._read(name, time_s) if self.powered else '?'}\n"
             case ["SET", *words] if len(words) % 2 == 0 and all(word.isdecimal() for word in words[1::2]):
-                self._registers |= {name: min(int(n), 255) for name, n in zip(words[::2], words[1::2], strict=True)}
-                if self._registers["ACT"] and self._registers["GTO"]:
-                    goal_m = STROKE_M * (1 - self._registers["POS"] / 255)
-                    self._stroke = _Stroke(time_s, self.opening_m, goal_m, _scaled(self._registers["SPE"], SPEED_M_S))
+                if self.powered:
+                    self._write(
+                        {name: min(int(n), 255) for name, n in zip(words[::2], words[1::2], strict=True)}, time_s
+                    )
                 return "ack"
         return "?\n"
 
+    def _write(self, values: dict[str, int], time_s: float) -> None:
+        if values.get("ACT") and not self._registers["ACT"]:  # Activation drops whatever the fingers hold.
+            values = {"POS": 0, "GTO": 0} | values
+            self._stroke = _Stroke(time_s, self.opening_m, STROKE_M, SPEED_M_S[1])
+        self._registers |= values
+        if self._registers["ACT"] and self._registers["GTO"]:
+            goal_m = STROKE_M * (1 - self._registers["POS"] / 255)
+            self._stroke = _Stroke(time_s, self.opening_m, goal_m, _scaled(self._registers["SPE"], SPEED_M_S))
+
     def _read(self, name: str, time_s: float) -> int | str:
         computed = {
-            "STA": 3 if self._registers["ACT"] else 0,
+            "STA": self._registers["ACT"] and (3 if self._registers["GTO"] or self._grip(time_s) else 1),
             "PRE": self._registers["POS"],
             "POS": min(max(round(255 * (1 - self.opening_m / STROKE_M)), 0), 255),
             "OBJ": int(self._grip(time_s)),

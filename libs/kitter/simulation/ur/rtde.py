@@ -5,18 +5,16 @@ import re
 import struct
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from kitter.simulation.ur.controller import Controller
 
-VERSION = (3, 15, 8, 0)
-"""A CB3 controller, which runs at 125 Hz."""
-
 _HEADER = struct.Struct(">HB")
 _FORMATS = {"DOUBLE": "d", "VECTOR6D": "6d", "INT32": "i", "UINT32": "I"}
 _TYPES = {
-    r"timestamp|(in|out)put_double_register_\d+": "DOUBLE",
-    r"actual_q|external_force_torque": "VECTOR6D",
+    r"timestamp|target_speed_fraction|(in|out)put_double_register_\d+": "DOUBLE",
+    r"actual_q|actual_TCP_(pose|force)|external_force_torque": "VECTOR6D",
     r"(robot|safety)_mode|(in|out)put_int_register_\d+": "INT32",
     r"runtime_state|(robot|safety)_status_bits": "UINT32",
 }
@@ -29,11 +27,26 @@ class Recipe:
         self.layout = struct.Struct(">" + "".join(_FORMATS.get(kind, "") for kind in self.types))
 
 
+@dataclass
+class Cable:
+    """What all of one controller's connections share."""
+
+    cut: bool = False
+    """While it is, nothing gets through either way, and no connection closes."""
+    owners: dict[str, "Connection"] = field(default_factory=dict)
+    """Who holds each input register."""
+    clients: set[asyncio.StreamWriter] = field(default_factory=set)
+
+    def drop_connections(self) -> None:
+        for writer in self.clients:
+            writer.transport.abort()
+
+
 class Connection:
-    def __init__(self, controller: Controller, owners: dict[str, "Connection"], writer: asyncio.StreamWriter) -> None:
-        """`owners` says who holds each input register, and is shared by all connections."""
+    def __init__(self, controller: Controller, cable: Cable, writer: asyncio.StreamWriter) -> None:
         self._controller = controller
-        self._owners = owners
+        self._cable = cable
+        self._owners = cable.owners
         self._writer = writer
         self._inputs: list[Recipe] = []
         self._output = Recipe(b"timestamp")
@@ -45,7 +58,9 @@ class Connection:
         try:
             while True:
                 size, kind = _HEADER.unpack(await reader.readexactly(_HEADER.size))
-                self._handle(chr(kind), await reader.readexactly(size - _HEADER.size))
+                payload = await reader.readexactly(size - _HEADER.size)
+                if not self._cable.cut:
+                    self._handle(chr(kind), payload)
         finally:
             stream.cancel()
             for name in [name for name, owner in self._owners.items() if owner is self]:
@@ -56,7 +71,7 @@ class Connection:
             case "V":
                 self._send(kind, bytes([payload == b"\0\2"]))
             case "v":
-                self._send(kind, struct.pack(">4I", *VERSION))
+                self._send(kind, struct.pack(">4I", *self._controller.version))
             case "O":
                 self._period_s = 1 / min(struct.unpack_from(">d", payload)[0], 125.0)
                 self._output = Recipe(payload[8:])
@@ -82,9 +97,9 @@ class Connection:
             self._send_outputs()
 
     def _send_outputs(self) -> None:
-        if not self._streaming:
+        if not self._streaming or self._cable.cut:
             return
-        outputs: dict[str, Any] = self._controller.outputs() | {"timestamp": time.monotonic()}
+        outputs: dict[str, Any] = self._controller.outputs(self._output.names) | {"timestamp": time.monotonic()}
         values: list[Any] = []
         for name, kind in zip(self._output.names, self._output.types, strict=True):
             values.extend(outputs[name] if kind == "VECTOR6D" else [outputs.get(name, 0)])

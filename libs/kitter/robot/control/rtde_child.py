@@ -17,34 +17,41 @@ from rtde_control import RTDEControlInterface
 from rtde_receive import RTDEReceiveInterface
 
 WATCHDOG_S = 0.5
-_CYCLE_S = 0.008
+_RATE_HZ = 125.0
+"""A CB3's. An e-Series would give four times as many readings, for no gain."""
 _BRAKING_M_S2 = 4.0
 _NO_REAL_TIME = -1
 _PR_SET_TIMERSLACK = 29
+_FIELDS = [
+    *("timestamp", "actual_q", "actual_TCP_pose", "actual_TCP_force"),
+    *("robot_mode", "safety_mode", "target_speed_fraction"),
+]
 
 
 class Control:
     """The script on the controller. It exists only with its watchdog armed."""
 
-    def __init__(self, host: str) -> None:
+    def __init__(self, host: str, tool_length_m: float) -> None:
         self._host = host
-        self._script = RTDEControlInterface(host, rt_priority=_NO_REAL_TIME)
-        if not self._script.setWatchdog(1 / WATCHDOG_S):
+        self._script = RTDEControlInterface(host, _RATE_HZ, rt_priority=_NO_REAL_TIME)
+        if not (self._script.setWatchdog(1 / WATCHDOG_S) and self._script.setTcp([0, 0, tool_length_m, 0, 0, 0])):
             raise RuntimeError("the controller did not arm its watchdog")
         self._orders = 0
         self._operation_before: int | None = None
 
     def obey(self, order: dict[str, Any]) -> None:
-        if order["do"] == "kick":
-            self._script.kickWatchdog()
-            return
-        self._orders += 1
-        self._operation_before = self._script.getAsyncOperationProgressEx().operationId()
-        if order["do"] == "brake":
-            self._script.stopJ(_BRAKING_M_S2, True)
-        else:
-            move = self._script.moveL_FK if order["straight"] else self._script.moveJ
-            move(order["goal_rad"], order["speed"], order["acceleration"], True)
+        match order["do"]:
+            case "kick":
+                self._script.kickWatchdog()
+            case "carry":
+                self._script.setPayload(order["mass_kg"], [0, 0, order["centre_m"]])
+            case "brake":
+                self._count_operation()
+                self._script.stopJ(_BRAKING_M_S2, True)
+            case "move":
+                self._count_operation()
+                move = self._script.moveL_FK if order["straight"] else self._script.moveJ
+                move(order["goal_rad"], order["speed"], order["acceleration"], True)
 
     def status(self) -> dict[str, Any]:
         if not self._script.isConnected():
@@ -59,28 +66,41 @@ class Control:
         dashboard.connect()
         dashboard.stop()
 
+    def _count_operation(self) -> None:
+        self._orders += 1
+        self._operation_before = self._script.getAsyncOperationProgressEx().operationId()
+
 
 def relay(host: str, readings: TextIO) -> NoReturn:
-    state = RTDEReceiveInterface(
-        host, 1 / _CYCLE_S, ["timestamp", "actual_q", "safety_mode"], rt_priority=_NO_REAL_TIME
-    )
+    state = RTDEReceiveInterface(host, _RATE_HZ, _FIELDS, rt_priority=_NO_REAL_TIME)
     orders = os.fdopen(sys.stdin.fileno(), "rb", buffering=0)  # A buffer would hide lines from `select`.
     control: Control | None = None
     timestamp_s = 0.0
     while state.isConnected():
-        if select.select([orders], [], [], _CYCLE_S)[0]:
+        if select.select([orders], [], [], 0.5 / _RATE_HZ)[0]:
             if not (line := orders.readline()):
                 if control:
                     control.end()
                 os._exit(0)  # ur_rtde's destructors would sleep, or block for good.
             if control is None:  # The first order is to engage.
-                control = Control(host)
+                control = Control(host, json.loads(line)["tool_length_m"])
             else:
                 control.obey(json.loads(line))
         if timestamp_s != (timestamp_s := state.getTimestamp()):  # On a dead link the getters repeat themselves.
-            reading = {"read_s": time.monotonic(), "joints_rad": state.getActualQ(), "safety": state.getSafetyMode()}
-            print(json.dumps(reading | (control.status() if control else {})), file=readings, flush=True)
+            print(json.dumps((control.status() if control else {}) | _reading(state)), file=readings, flush=True)
     raise RuntimeError("the controller closed the connection")
+
+
+def _reading(state: Any) -> dict[str, Any]:
+    return {
+        "read_s": time.monotonic(),
+        "joints_rad": state.getActualQ(),
+        "tool_pose": state.getActualTCPPose(),
+        "wrench": state.getActualTCPForce(),
+        "mode": state.getRobotMode(),
+        "safety": state.getSafetyMode(),
+        "slider": state.getTargetSpeedFraction(),
+    }
 
 
 def main(host: str) -> NoReturn:

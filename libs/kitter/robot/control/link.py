@@ -6,6 +6,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from typing import Protocol
 
 from kitter.launch.tether import tethered
 from kitter.robot.faults import Halted
@@ -21,8 +22,16 @@ class Reading:
     read_s: float
     """On the machine's monotonic clock."""
     joints_rad: list[float]
+    tool_pose: list[float]
+    """By the controller's own kinematics: a position, and a rotation vector."""
+    wrench: list[float]
+    """The force [N] and the torque [Nm] at the tool, along the base's axes."""
+    mode: int
+    """The controller's robot mode."""
     safety: int
-    """The controller's safety mode."""
+    """Its safety mode."""
+    slider: float
+    """The pendant's speed slider, from 0 to 1."""
     engaged: bool = False
     """Whether the script was started and its watchdog armed."""
     playing: bool = False
@@ -30,7 +39,18 @@ class Reading:
     """How many moves and brakings have ended."""
 
 
-class Link:
+class Link(Protocol):
+    def send(self, do: str, **details: object) -> None:
+        """Give an order, and do not wait for it."""
+
+    def end(self) -> None:
+        """Brake and end the script. No later order is sent."""
+
+    async def read(self) -> Reading:
+        """The next reading. Raises `Halted` once the link has ended."""
+
+
+class _ChildLink:
     def __init__(self, orders: asyncio.StreamWriter, readings: asyncio.StreamReader) -> None:
         self._orders = orders
         self._readings = readings
@@ -43,7 +63,6 @@ class Link:
             self._orders.write(f"{json.dumps({'do': do, **details})}\n".encode())
 
     def end(self) -> None:
-        """Brake and end the script. No later order is sent."""
         self._orders.close()
 
     async def read(self) -> Reading:
@@ -64,14 +83,14 @@ class Link:
 @asynccontextmanager
 async def open_link(host: str) -> AsyncIterator[Link]:
     """Leaving kills the child, so that ur_rtde cannot reconnect. The watchdog then stops whatever still plays."""
-    command = tethered(sys.executable, "-P", "-m", "kitter.robot.rtde_child", host)
+    command = tethered(sys.executable, "-P", "-m", "kitter.robot.control.rtde_child", host)
     child = await asyncio.create_subprocess_exec(
         *command, stdin=asyncio.subprocess.PIPE, stdout=asyncio.subprocess.PIPE
     )
     assert child.stdin is not None
     assert child.stdout is not None
     try:
-        yield Link(child.stdin, child.stdout)
+        yield _ChildLink(child.stdin, child.stdout)
     finally:
         with suppress(ProcessLookupError):
             child.kill()
@@ -79,6 +98,8 @@ async def open_link(host: str) -> AsyncIterator[Link]:
 
 
 def _lost(cause: str) -> Halted:
+    if "already in use" in cause:
+        cause = "another program, or a fieldbus, holds its input registers"
     return Halted(
         FAULT_LINK_LOST, f"There is no link to the robot's controller ({cause.strip()}). Check it, then resume."
     )

@@ -1,0 +1,1 @@
+"""Benchmarks of the planner, the motion service and its deliveries."""

@@ -1,0 +1,1 @@
+"""Collision-free paths in joint space, for any chain of spheres among boxes, cylinders and balls."""
