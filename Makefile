@@ -3,9 +3,12 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraints constraints.txt
 PROTOS := $(wildcard proto/kitter/v1/*.proto)
 PROTO_OUT ?= libs
+BUILDER ?= buildah
+IMAGES ?= perception state graph inference transfer motion console archive simulator admin train
+VERSION := $(shell sed -n 's/^appVersion: //p' charts/kitter/Chart.yaml)
 TOOLCHAIN := sudo apt-get install build-essential cmake git libboost-program-options-dev libboost-system-dev libboost-thread-dev python3-dev
 
-.PHONY: help demo setup test lint proto check-proto constraints trial models pictures
+.PHONY: help demo setup test lint proto check-proto constraints trial models pictures images
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
@@ -50,6 +53,11 @@ models: setup ## Train the example's models again
 pictures: setup ## Draw the pictures of the docs again
 	$(BIN)/python -m kitter.simulation.picture docs/cell.png
 	$(BIN)/python docs/console_picture.py docs/console.png
+
+images: ## Build the images, with buildah or BUILDER=docker; options go in ARGS
+	@for target in $(IMAGES); do \
+		BUILDAH_LAYERS=true $(BUILDER) build $(ARGS) --target $$target --tag localhost/kitter-$$target:$(VERSION) . || exit; \
+	done
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -3,8 +3,8 @@
 import asyncio
 import signal
 import tempfile
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from contextlib import aclosing, asynccontextmanager, contextmanager
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import aclosing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -54,22 +54,6 @@ def write_cell(settings: Settings, cell: Cell) -> Settings:
     with replacing(home.run / "cell.yaml") as file:
         file.write(to_yaml(cell).encode())
     return settings.model_copy(update={"cell_file": home.run / "cell.yaml"})
-
-
-@asynccontextmanager
-async def reach_log(settings: Settings) -> AsyncIterator[Runtime]:
-    """The running cell's log, or with no cell running, the stored one through a server of its own."""
-    home = Home(settings.home)
-    if running := find_running(home):
-        joined = settings.model_copy(update={"addresses": running.addresses, "cell_id": running.cell_id})
-        runtime = await Runtime.connect("command", joined)
-        try:
-            yield runtime
-        finally:
-            await runtime.close()
-    else:
-        async with launch(settings, (), _kind_of(home)) as runtime:
-            yield runtime
 
 
 def with_archive(work: Callable[[Client], Result]) -> Result:

@@ -17,6 +17,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import kitter.example
+from kitter.access.identity import MACHINE_ROLES
 from kitter.launch.nats_binary import ensure_nats_server
 from kitter.launch.ports import own_loopback_host
 from kitter.launch.tether import tethered
@@ -28,7 +29,7 @@ _HOST = re.compile(r"(?<![\w-])([a-z]+-[a-z0-9]+)(?=:\d)|^([a-z]+-simulator)$")
 
 class Node:
     def __init__(self, cluster, folder, environment):
-        self.address_of = defaultdict(own_loopback_host)
+        self.address_of = {f"{cell}-{role}": own_loopback_host() for cell in "ab" for role in (*MACHINE_ROLES, "neo4j")}
         self.processes = {}
         self.outputs = {}
         self._cluster, self._folder, self._running = cluster, folder, {}
@@ -56,9 +57,12 @@ class Node:
             self.stop(name)
         self._hooks.join()
 
-    def start(self, name):
+    def prepare(self, name):
         spec = self._cluster.call(f"statefulsets/{name}")["spec"]["template"]["spec"]
         self._running[name] = self._initialised(name, spec)
+
+    def start(self, name):
+        self.prepare(name)
         self._spawn(name)
 
     def restart_ended(self):

@@ -1,13 +1,16 @@
 """Run a recording's decisions again, and list where they come out differently."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 
-from kitter.progress import State, apply, decide
+from kitter.progress import RULES, State, apply, decide
 from kitter.progress.phrases import describe
 from kitter.recipes.gaps import gap_question, predictions_from
-from kitter.recipes.wire import from_message
-from kitter.v1.events_pb2 import Event, UnitStarted
+from kitter.recipes.model import Recipe
+from kitter.recipes.wire import from_message, to_message
+from kitter.recordings.hindsight import Hindsight, Judgment
+from kitter.v1.events_pb2 import Event
 from kitter.v1.inference_pb2 import RankRequest, RankResponse
 
 DECISIONS = ("step_completed", "part_requested", "withheld", "mistake_found", "unit_finished")
@@ -30,18 +33,27 @@ class Difference:
     position: int
     recorded: str
     replayed: str
+    judgment: Judgment = "neither"
+    """Of the replayed decision against the recorded one, by what the operator really did."""
 
 
 @dataclass
 class Replay:
     events: int = 0
     decisions: int = 0
+    earlier_rules: int = 0
+    """How many units were recorded under other decision rules than today's."""
     differences: list[Difference] = field(default_factory=list)
 
 
-def replay(events: Iterable[Event], rank: Ranker | None = None) -> Replay:
-    """State follows what was logged, never what it would now decide. With `rank`, each unit's gaps are asked anew."""
-    state, result = State(), Replay()
+def replay(
+    events: Sequence[Event], rank: Ranker | None = None, recipe: Recipe | None = None, state: State | None = None
+) -> Replay:
+    """State follows what was logged, never what it would now decide. It is left as after the last event.
+
+    With `rank`, each unit's gaps are asked anew. With `recipe`, the units of its product are built to that.
+    """
+    state, result, hindsight = state or State(), Replay(), Hindsight(events)
     for event in events:
         if result.events and event.position != state.position + 1:
             result.differences.append(Difference(event.position, "a gap or a repeat", f"position {state.position + 1}"))
@@ -49,25 +61,38 @@ def replay(events: Iterable[Event], rank: Ranker | None = None) -> Replay:
         kind = event.WhichOneof("kind")
         if kind in DECISIONS or kind in _WHEN_SETTLED:
             result.decisions += 1
-            _compare(event if kind in DECISIONS else None, decide(state), event.position, result.differences)
-        if rank and kind == "unit_started":
-            event = _asked_anew(event, rank)
+            recorded, replayed = event if kind in DECISIONS else None, decide(state)
+            if _substance(recorded) != _substance(replayed):
+                _note(recorded, replayed, event.position, hindsight, result.differences)
+        if kind == "unit_started":
+            result.earlier_rules += event.unit_started.rules != RULES
+            event = _with_recipe(event, recipe) if recipe else event
+            event = _asked_anew(event, rank) if rank else event
         apply(state, event)
     return result
 
 
-def _compare(recorded: Event | None, replayed: Event | None, position: int, differences: list[Difference]) -> None:
-    if _substance(recorded) == _substance(replayed):
-        return
-    was, now = (describe(event) if event else "no decision" for event in (recorded, replayed))
-    difference = Difference(position, str(was), f"{now} (with other details)" if now == was else str(now))
+def _note(
+    recorded: Event | None, replayed: Event | None, position: int, hindsight: Hindsight, differences: list[Difference]
+) -> None:
+    was, now = (str(describe(event)) if event else "no decision" for event in (recorded, replayed))
+    now = f"{now} (with other details)" if now == was else now
     # A decision that was never logged stays due, and would be reported again at every tick.
-    if recorded or not differences or differences[-1].replayed != difference.replayed:
-        differences.append(difference)
+    if recorded or not differences or differences[-1].replayed != now:
+        differences.append(Difference(position, was, now, hindsight.judge(position, recorded, replayed)))
 
 
 def _substance(event: Event | None) -> object:
     return event and (event.id, getattr(event, event.WhichOneof("kind") or "id"))
+
+
+def _with_recipe(event: Event, recipe: Recipe) -> Event:
+    if (logged := event.unit_started.recipe).product != recipe.product:
+        return event
+    event = deepcopy(event)
+    event.unit_started.recipe.CopyFrom(to_message(recipe))
+    event.unit_started.recipe.version = logged.version
+    return event
 
 
 def _asked_anew(event: Event, rank: Ranker) -> Event:
@@ -76,11 +101,10 @@ def _asked_anew(event: Event, rank: Ranker) -> Event:
     if question is None:
         return event
     logged = {prediction.step: prediction for prediction in event.unit_started.predictions}
-    started = UnitStarted()
-    started.CopyFrom(event.unit_started)
-    del started.predictions[:]
+    event = deepcopy(event)
+    del event.unit_started.predictions[:]
     for new in predictions_from(recipe, rank(question)):
         # The same suggestion with another probability is the same decision.
         old = logged.get(new.step)
-        started.predictions.append(old if old and old.suggestion == new.suggestion else new)
-    return Event(position=event.position, time_s=event.time_s, unit_started=started)
+        event.unit_started.predictions.append(old if old and old.suggestion == new.suggestion else new)
+    return event

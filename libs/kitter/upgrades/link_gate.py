@@ -34,8 +34,8 @@ def compare(old: Path, new: Path, events: Iterable[Event]) -> Comparison:
     built = _built(events)[-MOST_RECIPES:]
     questions = sum(len(each.parts) for each in built)
     lacking = f"recent units have {questions} different steps with parts, and {LEAST_QUESTIONS} are needed"
-    tallies = (_tally(Predictor.load(folder), built) for folder in (old, new))
-    return Comparison(questions, *tallies, "steps of recent units", lacking if questions < LEAST_QUESTIONS else "")
+    was, now = (_tally(Predictor.load(folder), built) for folder in (old, new))
+    return Comparison(questions, was, now, "steps of recent units", lacking if questions < LEAST_QUESTIONS else "")
 
 
 def check_fits(folder: Path) -> None:
@@ -53,7 +53,7 @@ def _built(events: Iterable[Event]) -> list[Built]:
         if event.HasField("unit_started"):
             recipe = event.unit_started.recipe
             key = (recipe.product, recipe.version)
-            recipes[key] = recipes.pop(key, None) or from_message(recipe)
+            recipes[key] = recipes.pop(key) if key in recipes else from_message(recipe)
         elif event.HasField("unit_finished") and not (unit := event.unit_finished).scrap_reason:
             for step in (step for step in unit.steps if step.parts):
                 seen[unit.product, unit.recipe_version][step.step][frozenset(each.part for each in step.parts)] += 1

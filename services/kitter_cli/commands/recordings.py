@@ -1,13 +1,12 @@
 """`kitter record` and `replay`."""
 
-from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from kitter.errors import BadInput
+from kitter.errors import BadInput, needing_extra
 from kitter_cli.output import JsonOption, print_json, print_result
 
 app = typer.Typer()
@@ -29,7 +28,10 @@ def record(
     from kitter.v1.archive_pb2 import ExportRecordingRequest
     from kitter_cli.cells import with_archive
 
-    request = ExportRecordingRequest(serial=unit, since=_time("--since", since), until=_time("--until", until))
+    request = ExportRecordingRequest(serial=unit or "")
+    for option, text, end in (("--since", since, request.since), ("--until", until, request.until)):
+        if text is not None:
+            end.FromDatetime(_time(option, text))
 
     def export(cell: Client) -> int:
         with replacing(out) as file:
@@ -47,31 +49,28 @@ def record(
 @app.command()
 def replay(
     recording: Annotated[Path, typer.Argument(metavar="FILE.mcap")],
-    model: Annotated[Path | None, typer.Option(metavar="DIR", help="Predict with this link model instead.")] = None,
+    model: Annotated[Path | None, typer.Option(metavar="DIR", help="Use this link model or detector instead.")] = None,
+    recipe: Annotated[Path | None, typer.Option(metavar="FILE.yaml", help="Build its product to this recipe.")] = None,
+    at: Annotated[
+        int | None, typer.Option(metavar="POSITION", help="Stop after this event, and show the state.")
+    ] = None,
+    frames: Annotated[Path | None, typer.Option(metavar="DIR", help="Save the incidents' frames here.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Run a recording's decisions again, with no device or server. Exits with 1 if they differ."""
-    from kitter.recordings.file import read_recording
-    from kitter.recordings.replay import replay
+    """List a recording's incidents, and run its decisions again with no device. Exits with 1 if they differ."""
+    with needing_extra("recordings"):
+        from kitter_cli.replaying import Replayed
 
-    rank = None
-    if model:
-        from kitter.links.predictor import Predictor
-
-        rank = Predictor.load(model).answer
-    result = replay(read_recording(recording), rank)
-    if as_json:
-        print_json(asdict(result))
-    else:
-        for each in result.differences:
-            print_result(f"position {each.position}\n  recorded: {each.recorded}\n  replayed: {each.replayed}")
-        print_result(f"{result.events} events, {result.decisions} decisions, {len(result.differences)} differences")
-    if result.differences:
+    replayed = Replayed.of(recording, model, recipe, at)
+    if frames:
+        replayed.save_frames(frames)
+    print_json(replayed.as_document()) if as_json else print_result("\n".join(replayed.as_lines()))
+    if replayed.result.differences or replayed.other_counts:
         raise typer.Exit(1)
 
 
-def _time(option: str, text: str | None) -> datetime | None:
+def _time(option: str, text: str) -> datetime:
     try:
-        return None if text is None else datetime.fromisoformat(text).astimezone()
+        return datetime.fromisoformat(text).astimezone()
     except (ValueError, OverflowError):
         raise BadInput(f"{option}: {text!r} is not a time. {_TIME_HELP}") from None
