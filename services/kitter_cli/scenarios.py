@@ -4,29 +4,31 @@ import math
 import random
 from pathlib import Path
 
-from kitter.errors import BadInput, unknown_name
+from kitter.errors import BadInput
 from kitter.example import all_parts, demo_variant, gearbox, unseen_variants, withhold_picks
 from kitter.home import Home
 from kitter.recipes.file import read_recipe
 from kitter.recipes.model import Recipe
 from kitter.settings import Settings
+from kitter.simulation.items import is_stl, shape_of, shapes_of
 from kitter_cli.recipe_store import released_recipe
 
 _LEAST_SUBTASKS_A_UNIT = 10
 _MOST_VARIANTS = 40
+_LONGEST_PATH = 200
 
 
 def demo_recipes(settings: Settings, recipe_file: Path | None) -> tuple[list[Recipe], list[Recipe]]:
     """The user's recipe; or a variant with a part to predict, and then the newest release of the gearbox."""
     if recipe_file:
-        recipe = _buildable(read_recipe(recipe_file), str(recipe_file))
-        return [_completed(recipe, str(recipe_file))], [recipe]
+        return _own_product(read_recipe(recipe_file), recipe_file.parent, str(recipe_file))
     home = Home(settings.home)
     home.require("simulated")
-    newest = _buildable(released_recipe(home, gearbox().product), "the released gearbox")
+    built, releases = _own_product(released_recipe(home, gearbox().product), Path(), "the released gearbox")
+    if any(shape.own for shape in shapes_of(built).values()):
+        return built, releases  # The variant's parts of the same names are other parts.
     variant, with_gap = demo_variant()
-    built = _completed(newest, "the released gearbox")
-    return [variant, built, built], [with_gap, newest]
+    return [variant, *built, *built], [with_gap, *releases]
 
 
 def trial_recipes(seed: int, subtasks: int, withhold: float) -> tuple[list[Recipe], list[Recipe]]:
@@ -41,17 +43,24 @@ def trial_recipes(seed: int, subtasks: int, withhold: float) -> tuple[list[Recip
     return variants, releases
 
 
-def _buildable(recipe: Recipe, place: str) -> Recipe:
-    """The simulator's parts have the example's sizes, whatever the recipe says."""
-    known = all_parts()
-    parts = {}
+def _own_product(recipe: Recipe, folder: Path, place: str) -> tuple[list[Recipe], list[Recipe]]:
+    """The cell is told each part's size and mass as the simulator makes it. STL files are named from `folder`."""
+    built, released = {}, {}
     for name, part in recipe.parts.items():
-        if name not in known:
-            raise BadInput(
-                f"{place}: the simulator has an {unknown_name('part', name, known)}; it has {', '.join(known)}"
-            )
-        parts[name] = part.model_copy(update=known[name].model_dump(include={"size_mm", "mass_g", "fragile"}))
-    return recipe.model_copy(update={"parts": parts})
+        stl_file = str((folder / part.shape).absolute()) if part.shape and is_stl(part.shape) else None
+        if stl_file and len(stl_file) > _LONGEST_PATH:
+            raise BadInput(f"{place}: the path of {part.shape} has over {_LONGEST_PATH} characters; move the recipe")
+        try:
+            shape = shape_of(name, part.model_copy(update={"shape": stl_file or part.shape}))
+        except BadInput as error:
+            raise BadInput(f"{place}: the shape of {name!r}: {error}") from error
+        kind, size_m, mass_kg, _ = shape.form
+        made = {"size_mm": tuple(round(1000 * side_m, 3) for side_m in size_m), "mass_g": round(1000 * mass_kg, 3)}
+        released[name] = part.model_copy(update=made | ({} if shape.own else {"fragile": all_parts()[name].fragile}))
+        built[name] = released[name].model_copy(update={"shape": kind} if shape.own else {})
+    return [_completed(recipe.model_copy(update={"parts": built}), place)], [
+        recipe.model_copy(update={"parts": released})
+    ]
 
 
 def _completed(recipe: Recipe, place: str) -> Recipe:

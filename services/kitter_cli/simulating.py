@@ -1,6 +1,7 @@
 """Run the simulated cell through a scenario, and fetch its score."""
 
 import asyncio
+import shutil
 import signal
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -16,6 +17,7 @@ from kitter.recipes.model import Recipe
 from kitter.recordings.selection import Selection
 from kitter.runtime.service import Runtime
 from kitter.settings import Settings
+from kitter.simulation.items import shapes_of
 from kitter.simulation.layout import simulated_cell
 from kitter.simulation.scenario import Scenario, write_scenario
 from kitter.v1.console_pb2 import GetLinkRequest
@@ -23,6 +25,7 @@ from kitter.v1.events_pb2 import Event
 from kitter.v1.simulator_pb2 import GetScoreRequest, GetScoreResponse
 from kitter_cli.cells import export_log, write_cell
 from kitter_cli.checks import require_simulator
+from kitter_cli.output import progress_bar, tell
 from kitter_cli.recipe_store import release_recipe
 
 HEADLESS_RATE = 5.0
@@ -35,11 +38,33 @@ class Watcher:
     score: Callable[[GetScoreResponse], None] = lambda score: None
 
 
+def with_parts_taught(settings: Settings, recipes: Sequence[Recipe]) -> Settings:
+    """With a detector that knows the recipes' own parts, unless the user names one. It is kept for the next run."""
+    if "detector_model" in settings.model_fields_set or not any(shape.own for shape in shapes_of(recipes).values()):
+        return settings
+    require_simulator()
+    from kitter.simulation.lessons import fingerprint, teach_from_renders
+
+    home = Home(settings.home.absolute())
+    home.require("simulated")
+    folder = home.path / "detectors" / fingerprint(recipes)
+    if not (folder / "card.json").exists():
+        home.create()
+        tell("Teaching the new parts from renders. This takes a minute or two, once.")
+        with progress_bar("percent taught", 100) as show:
+            card = teach_from_renders(recipes, folder, show_percent=show)
+        for problem in card.problems:
+            tell(f"Warning: {problem}")
+    return settings.model_copy(update={"detector_model": folder})
+
+
 async def simulate(
     settings: Settings, scenario: Scenario, releases: Sequence[Recipe], watcher: Watcher, recording: Path | None
 ) -> GetScoreResponse:
     """The operator builds the scenario's recipes; the cell knows them only as `releases`."""
     require_simulator()
+    from kitter.simulation.lessons import teach_stacks
+
     cell = simulated_cell(scenario.recipes, own_loopback_host(), settings.clock_rate)
     home = Home(settings.home.absolute())
     if recording:
@@ -49,6 +74,8 @@ async def simulate(
         for recipe in releases:
             release_recipe(home, recipe)
         (home.run / "score.json").unlink(missing_ok=True)
+        shutil.rmtree(home.views, ignore_errors=True)  # Each run lays out a new bench.
+        teach_stacks(cell, scenario.recipes, home.views)
         write_scenario(home.run / "scenario.json", scenario)
         return write_cell(settings, cell).model_copy(update={"scenario_file": home.run / "scenario.json"})
 

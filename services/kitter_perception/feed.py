@@ -9,7 +9,8 @@ import structlog
 from kitter.cell.camera import Camera
 from kitter.errors import KitterError
 from kitter.runtime.clock import Clock
-from kitter.vision.stream import TIMEOUT_MS, Frame, read_frames
+from kitter.v1.observations_pb2 import Unseen
+from kitter.vision.stream import TIMEOUT_MS, Frame, Frozen, read_frames
 
 REOPEN_AFTER_REAL_S = 0.25
 
@@ -18,6 +19,8 @@ logger = structlog.get_logger()
 
 class Feed:
     def __init__(self, name: str, camera: Camera, clock: Clock) -> None:
+        self.fault = Unseen.UNSEEN_CAMERA_LOST
+        """Why no frame comes, while none does."""
         self._name = name
         self._camera = camera
         self._clock = clock
@@ -51,11 +54,12 @@ class Feed:
         while not self._stop.is_set():
             try:
                 for frame in read_frames(self._camera, self._clock.now_s, self._stop):
-                    if cause:
-                        logger.info("camera is back", camera=self._name)
+                    self.fault = Unseen.UNSEEN_CAMERA_LOST if frame else Unseen.UNSEEN_CAMERA_FROZEN
+                    if frame:
                         cause = None
-                    self._loop.call_soon_threadsafe(self._offer, frame)
+                        self._loop.call_soon_threadsafe(self._offer, frame)
             except KitterError as error:
+                self.fault = Unseen.UNSEEN_CAMERA_FROZEN if isinstance(error, Frozen) else Unseen.UNSEEN_CAMERA_LOST
                 if cause != str(error):
                     cause = str(error)
                     logger.warning("camera is lost", camera=self._name, cause=cause)

@@ -12,12 +12,14 @@ from kitter.cell.file import Cell
 from kitter.errors import Unavailable
 from kitter.runtime.clock import Clock
 from kitter.simulation.drawing.parts import looks_of
-from kitter.simulation.drawing.studio import Light, Studio
+from kitter.simulation.drawing.studio import Studio
 from kitter.simulation.items import Shape
 from kitter.simulation.layout import CAMERA
-from kitter.simulation.sensor import Sensor
+from kitter.simulation.sensor import Sensor, random_conditions
 from kitter.simulation.snapshot import Snapshot
 
+_SAME_LIGHT_FOR_S = 30.0
+"""Then the light and the noise change at a stroke."""
 _HEAD = b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=frame\r\n\r\n--frame\r\n"
 _PART = b"Content-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n--frame\r\n"
 
@@ -29,6 +31,7 @@ class CameraStream:
         self._looks = looks_of(shapes)
         self._camera = cell.cameras[CAMERA]
         self._clock = clock
+        self._seed, self._started_s = seed, clock.now_s()
         self._sensor = Sensor(self._camera.size_px, np.random.default_rng(seed))
         self._viewers: set[asyncio.StreamWriter] = set()
 
@@ -56,7 +59,9 @@ class CameraStream:
                 darkroom.submit(studio.close)
 
     def _photograph(self, studio: Studio, snapshot: Snapshot) -> bytes:
-        return self._sensor.expose(studio.draw(snapshot, Light()))
+        spell = int((self._clock.now_s() - self._started_s) / _SAME_LIGHT_FOR_S)
+        light, noise_levels = random_conditions(np.random.default_rng([self._seed, spell]))
+        return self._sensor.expose(studio.draw(snapshot, light), noise_levels)
 
     def _send(self, jpeg: bytes) -> None:
         for viewer in self._viewers:

@@ -12,7 +12,7 @@ from kitter.simulation.drawing.parts import looks_of
 from kitter.simulation.drawing.studio import BACKGROUND, FIRST_ITEM, Studio
 from kitter.simulation.items import Item, Shape, level_pose
 from kitter.simulation.layout import CAMERA, simulated_cell
-from kitter.simulation.samples import SHAPES, labelled_frames
+from kitter.simulation.samples import labelled_frames, shapes_on_bench
 from kitter.simulation.snapshot import Person, Snapshot
 
 CELL = simulated_cell(training_variants(), "localhost", 1)
@@ -30,7 +30,7 @@ def labels_of(items):
         return studio.label(Snapshot(CELL.robot.home_rad, 0.085, items, Person()))
 
 
-@pytest.mark.parametrize("shape", SHAPES, ids=str)
+@pytest.mark.parametrize("shape", shapes_on_bench(training_variants()), ids=str)
 def test_a_look_has_its_parts_size(shape):
     corners = joined([mesh for _, mesh in looks_of([shape])[shape]]).corners
     assert np.ptp(corners, axis=0) == pytest.approx(shape.size_m, abs=0.0006)

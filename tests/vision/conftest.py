@@ -1,21 +1,24 @@
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import cv2
 import numpy as np
 import pytest
 
-from kitter.example import training_variants
-from kitter.robot.shape import STROKE_M
+from kitter.example import all_parts, training_variants
+from kitter.robot.shape import STROKE_M, base_capsules
 from kitter.settings import Settings
+from kitter.simulation.drawing.parts import looks_of
 from kitter.simulation.drawing.studio import Light, Studio
+from kitter.simulation.items import Shape
 from kitter.simulation.layout import CAMERA, simulated_cell
 from kitter.simulation.sensor import Sensor
 from kitter.simulation.snapshot import Person, Snapshot
-from kitter.vision.detector import Detector
-from kitter.vision.images import to_jpeg
+from kitter.vision.detection.detector import Detector
+from kitter.vision.images import from_jpeg, to_jpeg
+from kitter.vision.stream import Frame
+from kitter.vision.view import View
 
 
 class MjpegCamera:
@@ -75,15 +78,42 @@ def detector():
 def photograph():
     """A function that renders what a simulated cell's camera sees."""
 
-    def photograph(cell, items=(), joints_rad=None, person=None):
-        camera = cell.cameras[CAMERA]
-        joints_rad = cell.robot.home_rad if joints_rad is None else joints_rad
-        with closing(Studio(cell, camera)) as studio:
-            drawn = studio.draw(Snapshot(joints_rad, STROKE_M, items, person or Person()), Light())
-        jpeg = Sensor(camera.size_px, np.random.default_rng(0)).expose(drawn)
-        return cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
+    random = np.random.default_rng(0)
+    with ExitStack() as stack:
+        studios = {}
 
-    return photograph
+        def photograph(cell, items=(), joints_rad=None, person=None, light=None, camera=None):
+            camera = camera or cell.cameras[CAMERA]
+            own = {item.shape for item in items if item.shape.own}
+            key = (repr(cell.places), repr(camera), frozenset(own))
+            if key not in studios:
+                studio = Studio(cell, camera, looks_of([*map(Shape, all_parts()), *own]))
+                studios[key] = stack.enter_context(closing(studio)), Sensor(camera.size_px, random)
+            studio, sensor = studios[key]
+            joints_rad = cell.robot.home_rad if joints_rad is None else joints_rad
+            moment = Snapshot(joints_rad, STROKE_M, items, person or Person())
+            return from_jpeg(sensor.expose(studio.draw(moment, light or Light())))
+
+        yield photograph
+
+
+@pytest.fixture
+def watching(detector, photograph):
+    """A function that gives a function from a frame to its places, once a view has seen the cell's bench."""
+
+    def watching(cell, items=(), folder=None, camera=CAMERA, detector=detector):
+        view = View(cell, camera, folder)
+
+        def look(image, *poses_rad):
+            arm = [base_capsules(cell.robot.kinematics, joints_rad) for joints_rad in poses_rad]
+            return view.look(Frame(image, 0, 0), arm, detector).places
+
+        for _ in range(2):
+            look(photograph(cell, items, camera=cell.cameras[camera]))
+        look.view = view
+        return look
+
+    return watching
 
 
 @pytest.fixture(scope="session")

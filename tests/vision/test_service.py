@@ -2,7 +2,6 @@ import asyncio
 import hashlib
 from contextlib import aclosing
 
-import cv2
 import numpy as np
 import pytest
 
@@ -15,7 +14,11 @@ from kitter.simulation.items import Item, Shape, level_pose
 from kitter.simulation.layout import CAMERA
 from kitter.simulation.snapshot import Person
 from kitter.v1.motion_pb2 import Arm
-from kitter.v1.perception_pb2 import GetPictureRequest, GetSceneRequest, Scene, Zone
+from kitter.v1.observations_pb2 import Unseen
+from kitter.v1.perception_pb2 import GetPictureRequest, GetSceneRequest, Picture, Scene, Zone
+from kitter.vision.images import from_jpeg
+from kitter.vision.recount import Recount
+from support.commands import kitter, kitter_json
 
 
 @pytest.fixture
@@ -53,6 +56,11 @@ async def test_a_part_a_hand_and_the_arm_come_and_go(cell, settings, mjpeg, phot
         observed = await logged(events, {"input-shaft": 1})
         (sha256,) = observed.frame_sha256
         assert hashlib.sha256((runtime.home.frames / f"{sha256}.jpg").read_bytes()).hexdigest() == sha256
+        recount = Recount(settings.detector_model, cell)
+        stored = (runtime.home.frames / f"{sha256}.jpg").read_bytes()
+        assert recount.counts(observed.camera, stored)["slot-2"] == {"input-shaft": 1}
+        video = await (await runtime.live.watch("video", Picture)).next()
+        assert from_jpeg(video.jpeg).shape[1] <= 640
         scenes = await runtime.live.watch("scene", Scene)
         (found,) = (await scenes.next()).places["slot-2"].detections
         assert (found.x_m, found.y_m) == pytest.approx((x_m + 0.01, y_m - 0.015), abs=0.0025)
@@ -63,7 +71,7 @@ async def test_a_part_a_hand_and_the_arm_come_and_go(cell, settings, mjpeg, phot
         assert (await runtime.log.last()).observed == observed, "an unchanged bench was logged again"
 
         picture = await runtime.client.perception.GetPicture(GetPictureRequest())
-        assert cv2.imdecode(np.frombuffer(picture.jpeg, np.uint8), cv2.IMREAD_COLOR).shape == filled.shape
+        assert from_jpeg(picture.jpeg).shape == filled.shape
 
         mjpeg.picture = lambda: reached_into
         await logged(events, None)
@@ -87,10 +95,25 @@ async def test_a_camera_that_is_late_frozen_or_lost_shows_nothing_and_recovers(c
             await runtime.client.perception.GetPicture(GetPictureRequest(camera="overhaed"))
         mjpeg.unplugged = False
         await logged(events, {})
-        for fault in ("frozen", "unplugged"):
+        for fault, why in (("frozen", Unseen.UNSEEN_CAMERA_FROZEN), ("unplugged", Unseen.UNSEEN_CAMERA_LOST)):
             setattr(mjpeg, fault, True)
-            await logged(events, None)
+            assert (await logged(events, None)).places["slot-2"].unseen == why
             slot = await live_slot(runtime)
             assert (slot.visible, slot.zone) == (False, Zone.ZONE_UNSPECIFIED)
             setattr(mjpeg, fault, False)
             await logged(events, {})
+
+
+async def test_a_camera_that_moved_is_withheld_until_it_is_checked(cell, settings, mjpeg, photograph, tmp_path):
+    empty = photograph(cell)
+    mjpeg.picture = lambda: empty
+    async with launch(settings, ["perception"]) as runtime, aclosing(runtime.log.follow()) as events:
+        await logged(events, {})
+        mjpeg.picture = lambda: np.roll(empty, 8, axis=1)
+        assert (await logged(events, None)).places["slot-2"].unseen == Unseen.UNSEEN_CAMERA_MOVED
+        refusal = await asyncio.to_thread(kitter, "camera", "check", code=1)
+        assert "put the camera back, or calibrate it" in refusal.stderr
+        assert await asyncio.to_thread(kitter_json, "camera", "check", "--anew") == {"shift_px": 0}
+        await logged(events, {})
+        await asyncio.to_thread(kitter, "camera", "photo", tmp_path / "bench.jpg")
+        assert from_jpeg((tmp_path / "bench.jpg").read_bytes()).shape == empty.shape

@@ -3,17 +3,18 @@ import time
 from contextlib import closing
 from itertools import islice
 
+import cv2
 import numpy as np
 import pytest
 
 from kitter.cell.camera import Camera, Transform
 from kitter.errors import BadInput, Unavailable
-from kitter.vision.stream import read_frames
+from kitter.vision.stream import Frozen, read_frames
 
 
-def frames_of(mjpeg, stop=None, size_px=(64, 48)):
+def frames_of(mjpeg, size_px=(64, 48), source=None):
     camera = Camera(
-        source=mjpeg.source,
+        source=source or mjpeg.source,
         size_px=size_px,
         focal_px=(100, 100),
         centre_px=(32, 24),
@@ -21,7 +22,7 @@ def frames_of(mjpeg, stop=None, size_px=(64, 48)):
         frame_rate_hz=mjpeg.frame_rate_hz,
         latency_s=0.05,
     )
-    return closing(read_frames(camera, time.monotonic, stop or threading.Event()))
+    return closing(read_frames(camera, time.monotonic, threading.Event()))
 
 
 def number_the_frames(mjpeg):
@@ -55,10 +56,28 @@ def test_frames_that_queued_during_a_stall_are_not_passed_off_as_new(mjpeg):
 def test_a_frozen_camera_gives_no_frames(mjpeg):
     mjpeg.expose()
     mjpeg.frozen = True
-    stop = threading.Event()
-    threading.Timer(1, stop.set).start()
-    with frames_of(mjpeg, stop) as frames:
-        assert list(frames) == []
+    with frames_of(mjpeg) as frames:
+        assert next(frames) is None
+        with pytest.raises(Frozen):
+            any(frames)
+
+
+def test_a_video_file_plays_no_faster_than_its_own_pace(mjpeg, tmp_path):
+    writer = cv2.VideoWriter(str(tmp_path / "bench.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 20, (64, 48))
+    for level in range(0, 200, 20):
+        writer.write(np.full((48, 64, 3), level, np.uint8))
+    writer.release()
+    with frames_of(mjpeg, source=str(tmp_path / "bench.avi")) as frames:
+        played = list(islice(frames, 9))
+        with pytest.raises(Unavailable):
+            next(frames)
+    assert [np.median(frame.image) for frame in played] == pytest.approx(range(20, 200, 20), abs=3)
+    assert played[-1].arrived_s - played[0].time_s >= 9 / 20
+
+
+def test_a_missing_device_or_file_is_a_lost_camera(mjpeg, tmp_path):
+    with frames_of(mjpeg, source=str(tmp_path / "video0")) as frames, pytest.raises(Unavailable, match="no frames"):
+        next(frames)
 
 
 def test_a_lost_camera_is_reported(mjpeg):

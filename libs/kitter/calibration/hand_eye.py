@@ -33,6 +33,20 @@ class Calibration:
     """Likewise, of its orientation."""
     rejected: list[int]
 
+    def as_yaml(self, mounting: Mounting) -> str:
+        """To paste into a cell file."""
+        pose = (f"  {key}: [{', '.join(f'{x:.6f}' for x in values)}]\n" for key, values in self.mount_tform_camera)
+        return (
+            f"{'gripper' if mounting == 'wrist' else 'base'}_tform_camera:\n{''.join(pose)}"
+            f"# Error on pairs left out: {self.error_mm:.1f} mm, {self.error_deg:.1f} degrees\n"
+            f"# Rejected pairs, counting from 0: {', '.join(map(str, self.rejected)) or 'none'}"
+        )
+
+    def as_json(self) -> dict[str, object]:
+        pose = {key: [round(value, 6) for value in values] for key, values in self.mount_tform_camera}
+        errors = {"error_mm": round(self.error_mm, 3), "error_deg": round(self.error_deg, 3)}
+        return {**pose, **errors, "rejected": self.rejected}
+
 
 def calibrate(pairs: Pairs, mounting: Mounting) -> Calibration:
     chain = _chain(pairs, mounting)

@@ -10,10 +10,12 @@ from scipy.spatial.transform import RigidTransform, Rotation
 from kitter.errors import BadInput
 from kitter.files.numbers import number_in
 from kitter.files.tables import Row, read_table
+from kitter.files.text import replacing
 
 MAX_PAIRS = 10_000
 _FARTHEST_M = 10.0
 _AXES = ("x", "y", "z", "qx", "qy", "qz", "qw")
+_COLUMNS = [f"{thing}_{axis}" for thing in ("gripper", "target") for axis in _AXES]
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,17 @@ class Pairs:
 
 
 def read_pairs(path: Path) -> Pairs:
-    rows = read_table(path, [f"{thing}_{axis}" for thing in ("gripper", "target") for axis in _AXES])
+    rows = read_table(path, _COLUMNS)
     if not 0 < len(rows) <= MAX_PAIRS:
         raise BadInput(f"{path}: has {len(rows)} pairs; give at least one and at most {MAX_PAIRS}")
     return Pairs(_poses(rows, "gripper"), _poses(rows, "target"))
+
+
+def write_pairs(path: Path, pairs: Pairs) -> None:
+    poses = (pairs.base_tform_gripper, pairs.camera_tform_target)
+    rows = np.hstack([values for pose in poses for values in (pose.translation, pose.rotation.as_quat())])
+    with replacing(path) as file:
+        np.savetxt(file, rows, fmt="%.7f", delimiter=",", header=",".join(_COLUMNS), comments="")
 
 
 def _poses(rows: list[Row], thing: str) -> RigidTransform:

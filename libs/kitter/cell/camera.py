@@ -1,6 +1,7 @@
 """A fixed camera and its calibration."""
 
 import math
+from pathlib import Path
 
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
 
@@ -26,15 +27,21 @@ class Camera(Document):
     """A pinhole camera. Its frame is OpenCV's: x right, y down, z forward."""
 
     source: str
-    """What OpenCV opens: a URL or a device."""
+    """A URL (RTSP, or MJPEG over HTTP), a USB camera's device or number, or a video file."""
     size_px: tuple[PositiveInt, PositiveInt]
     """Width and height."""
     focal_px: tuple[PositiveFloat, PositiveFloat]
     centre_px: tuple[float, float]
     """The middle of the top left pixel is (0, 0)."""
+    distortion: tuple[float, float, float, float, float] = (0, 0, 0, 0, 0)
+    """OpenCV's k1, k2, p1, p2 and k3."""
     base_tform_camera: Transform
     """The hand-eye transform."""
     frame_rate_hz: PositiveFloat = 30.0
     """How many frames it sends in a second of the cell's clock."""
     latency_s: NonNegativeFloat = 0.1
     """By how much a frame's exposure may precede the arrival of the frame before it."""
+
+    @property
+    def is_recording(self) -> bool:
+        return "://" not in self.source and Path(self.source).is_file()

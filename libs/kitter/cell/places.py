@@ -37,6 +37,8 @@ class Place(Document):
     """What a bin holds."""
     cup: Cup | None = None
     """Set for a bin whose parts come in cups."""
+    walled: bool = False
+    """Whether the fingers must stay within its rectangle."""
 
     @model_validator(mode="after")
     def _only_bins_hold_a_part(self) -> Self:

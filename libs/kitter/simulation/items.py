@@ -95,7 +95,7 @@ def shape_of(name: str, part: Part) -> Shape:
     known = all_parts().get(name)
     if known and part.shape in (None, known.shape) and part.size_mm in (None, known.size_mm):
         return Shape(name)
-    if part.shape and part.shape.lower().endswith(".stl"):
+    if part.shape and is_stl(part.shape):
         triangles = read_stl(Path(part.shape))
         kind, size_mm = part.shape, part.size_mm or np.ptp(triangles, axis=(0, 1)).round(2).tolist()
         symmetry = 0 if _is_round(triangles) else 4
@@ -110,6 +110,10 @@ def shape_of(name: str, part: Part) -> Shape:
 def shapes_of(recipes: Iterable[Recipe]) -> dict[str, Shape]:
     """Each part of the recipes, singly."""
     return {name: shape_of(name, part) for recipe in recipes for name, part in recipe.parts.items()}
+
+
+def is_stl(shape: str) -> bool:
+    return shape.lower().endswith(".stl")
 
 
 def part_mass_kg(part: str) -> float:

@@ -1,15 +1,21 @@
-"""What a lens and a sensor do to a drawn picture."""
+"""The light on the bench, and what a lens and a sensor do to a drawn picture."""
 
 import cv2
 import numpy as np
 
-from kitter.simulation.drawing.studio import Image
+from kitter.simulation.drawing.studio import Image, Light
 
 BLUR_PX = 0.6
 NOISE_LEVELS = 2.0
 """The standard deviation of each pixel's noise, out of 255."""
 JPEG_QUALITY = 85
 _SPARE_SAMPLES = 100_000
+
+
+def random_conditions(random: np.random.Generator) -> tuple[Light, float]:
+    """A light from up to 40 degrees off the vertical, and a level of noise."""
+    light = Light(random.uniform(0.7, 1.25), (random.uniform(-0.6, 0.6), random.uniform(-0.6, 0.6), -1))
+    return light, random.uniform(0.5, 2) * NOISE_LEVELS
 
 
 class Sensor:

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ckitter/v1/observations.proto\x12\tkitter.v1\"\xa0\x01\n\tPlaceView\x12\x0f\n\x07visible\x18\x01 \x01(\x08\x12\x30\n\x06\x63ounts\x18\x02 \x03(\x0b\x32 .kitter.v1.PlaceView.CountsEntry\x12!\n\x06unseen\x18\x03 \x01(\x0e\x32\x11.kitter.v1.Unseen\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"\xac\x01\n\x08Observed\x12/\n\x06places\x18\x01 \x03(\x0b\x32\x1f.kitter.v1.Observed.PlacesEntry\x12\x14\n\x0c\x66rame_time_s\x18\x02 \x01(\x01\x12\x14\n\x0c\x66rame_sha256\x18\x03 \x03(\t\x1a\x43\n\x0bPlacesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.kitter.v1.PlaceView:\x02\x38\x01*\x81\x02\n\x06Unseen\x12\x16\n\x12UNSEEN_UNSPECIFIED\x10\x00\x12\x0f\n\x0bUNSEEN_HAND\x10\x01\x12\x0e\n\nUNSEEN_ARM\x10\x02\x12\x12\n\x0eUNSEEN_FOREIGN\x10\x03\x12\x11\n\rUNSEEN_UNSURE\x10\x04\x12\x16\n\x12UNSEEN_CAMERA_LOST\x10\x05\x12\x18\n\x14UNSEEN_CAMERA_FROZEN\x10\x06\x12\x16\n\x12UNSEEN_CAMERA_DARK\x10\x07\x12\x19\n\x15UNSEEN_CAMERA_BLURRED\x10\x08\x12\x19\n\x15UNSEEN_CAMERA_COVERED\x10\t\x12\x17\n\x13UNSEEN_CAMERA_MOVED\x10\nb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ckitter/v1/observations.proto\x12\tkitter.v1\"\xa0\x01\n\tPlaceView\x12\x0f\n\x07visible\x18\x01 \x01(\x08\x12\x30\n\x06\x63ounts\x18\x02 \x03(\x0b\x32 .kitter.v1.PlaceView.CountsEntry\x12!\n\x06unseen\x18\x03 \x01(\x0e\x32\x11.kitter.v1.Unseen\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"\xbc\x01\n\x08Observed\x12/\n\x06places\x18\x01 \x03(\x0b\x32\x1f.kitter.v1.Observed.PlacesEntry\x12\x14\n\x0c\x66rame_time_s\x18\x02 \x01(\x01\x12\x14\n\x0c\x66rame_sha256\x18\x03 \x03(\t\x12\x0e\n\x06\x63\x61mera\x18\x04 \x01(\t\x1a\x43\n\x0bPlacesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.kitter.v1.PlaceView:\x02\x38\x01*\x81\x02\n\x06Unseen\x12\x16\n\x12UNSEEN_UNSPECIFIED\x10\x00\x12\x0f\n\x0bUNSEEN_HAND\x10\x01\x12\x0e\n\nUNSEEN_ARM\x10\x02\x12\x12\n\x0eUNSEEN_FOREIGN\x10\x03\x12\x11\n\rUNSEEN_UNSURE\x10\x04\x12\x16\n\x12UNSEEN_CAMERA_LOST\x10\x05\x12\x18\n\x14UNSEEN_CAMERA_FROZEN\x10\x06\x12\x16\n\x12UNSEEN_CAMERA_DARK\x10\x07\x12\x19\n\x15UNSEEN_CAMERA_BLURRED\x10\x08\x12\x19\n\x15UNSEEN_CAMERA_COVERED\x10\t\x12\x17\n\x13UNSEEN_CAMERA_MOVED\x10\nb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,14 +35,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PLACEVIEW_COUNTSENTRY']._serialized_options = b'8\001'
   _globals['_OBSERVED_PLACESENTRY']._loaded_options = None
   _globals['_OBSERVED_PLACESENTRY']._serialized_options = b'8\001'
-  _globals['_UNSEEN']._serialized_start=382
-  _globals['_UNSEEN']._serialized_end=639
+  _globals['_UNSEEN']._serialized_start=398
+  _globals['_UNSEEN']._serialized_end=655
   _globals['_PLACEVIEW']._serialized_start=44
   _globals['_PLACEVIEW']._serialized_end=204
   _globals['_PLACEVIEW_COUNTSENTRY']._serialized_start=159
   _globals['_PLACEVIEW_COUNTSENTRY']._serialized_end=204
   _globals['_OBSERVED']._serialized_start=207
-  _globals['_OBSERVED']._serialized_end=379
-  _globals['_OBSERVED_PLACESENTRY']._serialized_start=312
-  _globals['_OBSERVED_PLACESENTRY']._serialized_end=379
+  _globals['_OBSERVED']._serialized_end=395
+  _globals['_OBSERVED_PLACESENTRY']._serialized_start=328
+  _globals['_OBSERVED_PLACESENTRY']._serialized_end=395
 # @@protoc_insertion_point(module_scope)

@@ -157,8 +157,11 @@ class Observed(_message.Message):
     PLACES_FIELD_NUMBER: _builtins.int
     FRAME_TIME_S_FIELD_NUMBER: _builtins.int
     FRAME_SHA256_FIELD_NUMBER: _builtins.int
+    CAMERA_FIELD_NUMBER: _builtins.int
     frame_time_s: _builtins.float
     """When the newest frame behind it was taken, on the cell's clock."""
+    camera: _builtins.str
+    """The camera whose frame that is."""
     @_builtins.property
     def places(self) -> _containers.MessageMap[_builtins.str, Global___PlaceView]:
         """Every place, by its name in the cell file. A count is reported only once frames agree on it."""
@@ -173,10 +176,11 @@ class Observed(_message.Message):
         places: _abc.Mapping[_builtins.str, Global___PlaceView] | None = ...,
         frame_time_s: _builtins.float = ...,
         frame_sha256: _abc.Iterable[_builtins.str] | None = ...,
+        camera: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["frame_sha256", b"frame_sha256", "frame_time_s", b"frame_time_s", "places", b"places"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["camera", b"camera", "frame_sha256", b"frame_sha256", "frame_time_s", b"frame_time_s", "places", b"places"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -174,7 +174,7 @@ class Scene(_message.Message):
     PLACES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def places(self) -> _containers.MessageMap[_builtins.str, Global___PlaceScene]:
-        """By the place's name in the cell file. A place whose camera has given no frame is absent."""
+        """By the place's name in the cell file. A place may be absent until its camera has been heard from."""
 
     def __init__(
         self,

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kitter.v1.perception_pb2 import PlaceScene, Zone
-from kitter.vision.card import Look
+from kitter.vision.agreement import sure_counts
+from kitter.vision.detection.card import Look
 
 
 class TruePart(NamedTuple):
@@ -35,7 +36,7 @@ class Accuracy:
         self.errors: dict[str, list[float]] = defaultdict(list)
 
     def add(self, scene: PlaceScene, truth: TruePlace) -> None:
-        hand = scene.zone == Zone.ZONE_HAND
+        hand = scene.zone != Zone.ZONE_CLEAR
         if truth.hand_in:
             self.checks["hand_found"].append(hand)
         if truth.arm_over:
@@ -45,7 +46,7 @@ class Accuracy:
             if not truth.arm_near:
                 self.checks["open_place_is_visible"].append(scene.visible)
         if scene.visible:
-            exact = Counter(found.part for found in scene.detections) == Counter(p.look.part for p in truth.parts)
+            exact = sure_counts(scene) == Counter(p.look.part for p in truth.parts)
             self.checks[f"exact_count_{truth.kind}"].append(exact)
             if exact:
                 self._add_poses(scene, truth)

@@ -1,41 +1,72 @@
-"""Draw what was found on a frame, for people."""
+"""Draw what was found on a picture, for people."""
 
-import math
 from collections import Counter
+from collections.abc import Iterable
 
 import cv2
 import numpy as np
 
+from kitter.v1.observations_pb2 import Unseen
 from kitter.v1.perception_pb2 import Zone
+from kitter.vision.agreement import sure_counts
+from kitter.vision.detection.boxes import Points
+from kitter.vision.detection.found import Found
 from kitter.vision.images import Image
 from kitter.vision.view import Sighting, View
 
+_Colour = tuple[int, int, int]
 _GREEN, _AMBER, _RED, _WHITE, _BLACK = (90, 200, 60), (0, 180, 255), (60, 60, 235), (255, 255, 255), (0, 0, 0)
-_AXIS_PX = 10
+_NAMED_UP_TO = 25
+"""More names than this would hide the parts, so each kind then gets a number."""
 
 
-def draw(view: View, sighting: Sighting) -> Image:
-    """A place is outlined green if visible, red with a hand in it, and amber if otherwise hidden."""
-    picture = sighting.frame.image.copy()
-    for name, scene in sighting.places.items():
-        colour = _GREEN if scene.visible else _RED if scene.zone == Zone.ZONE_HAND else _AMBER
-        outline = np.round(view.pinhole.outline(view.places[name])).astype(np.int32)
-        cv2.polylines(picture, [outline], True, colour, 2, cv2.LINE_AA)
-        left, top = outline.min(axis=0).tolist()
-        counts = Counter(found.part for found in scene.detections)
-        for line, (part, count) in enumerate(sorted(counts.items()), start=1):
-            _write(picture, f"{count} {part}", left + 4, top + 13 * line)
-    for found in sighting.parts:
-        centre = np.array([found.x_px, found.y_px])
-        if found.look.symmetry:
-            half = _AXIS_PX * np.array([math.cos(found.angle_rad), math.sin(found.angle_rad)])
-            ends = np.round([centre - half, centre + half]).astype(np.int32)
-            cv2.polylines(picture, [ends], False, _GREEN, 1, cv2.LINE_AA)
-        cv2.circle(picture, (round(found.x_px), round(found.y_px)), 3, _GREEN, cv2.FILLED, cv2.LINE_AA)
+def draw_parts(image: Image, parts: list[Found]) -> Image:
+    """Each part is outlined green if it is sure, and else amber."""
+    picture, pen = image.copy(), max(1.0, max(image.shape) / 1000)
+    _outline_parts(picture, parts, pen)
+    counts = Counter(found.look.name for found in parts)
+    numbers = {name: number for number, name in enumerate(sorted(counts), start=1)}
+    crowded = len(parts) > _NAMED_UP_TO
+    for found in parts:
+        text = str(numbers[found.look.name]) if crowded else f"{found.look.name} {found.score:.2f}"
+        _write(picture, text, found.box.x_px + found.box.width_px / 2, found.box.y_px - 4 * pen, pen)
+    for name, number in numbers.items() if crowded else ():
+        _write(picture, f"{number}: {name} ({counts[name]})", 6 * pen, 15 * pen * number, pen)
     return picture
 
 
-def _write(picture: Image, text: str, x_px: int, y_px: int) -> None:
-    for colour, shift_px in ((_BLACK, 1), (_WHITE, 0)):
-        origin = (x_px + shift_px, y_px + shift_px)
-        cv2.putText(picture, text, origin, cv2.FONT_HERSHEY_SIMPLEX, 0.4, colour, 1, cv2.LINE_AA)
+def draw(view: View, sighting: Sighting) -> Image:
+    """A place is outlined green if visible, red with a hand or something foreign in it, and otherwise amber."""
+    picture = sighting.frame.image.copy()
+    _outline_parts(picture, sighting.parts, 1)
+    for name, scene in sighting.places.items():
+        colour = _GREEN if scene.visible else _RED if scene.zone in (Zone.ZONE_HAND, Zone.ZONE_FOREIGN) else _AMBER
+        outline_px = view.pinhole.outline(view.places[name])
+        _outline(picture, outline_px, colour, 2)
+        left, top = outline_px.min(axis=0).tolist()
+        counts = sure_counts(scene)
+        lines = [f"{count} {part}" for part, count in sorted(counts.items())]
+        if scene.unseen:
+            lines = [Unseen.Name(scene.unseen).removeprefix("UNSEEN_").replace("_", " ").lower()]
+        for number, line in enumerate(lines, start=1):
+            _write(picture, line, left + 4, top + 13 * number, 1)
+    return picture
+
+
+def _outline_parts(picture: Image, parts: Iterable[Found], pen: float) -> None:
+    for found in parts:
+        colour = _GREEN if found.sure else _AMBER
+        _outline(picture, found.box.outline(rounded=found.look.symmetry not in (2, 4)), colour, pen)
+        cv2.circle(
+            picture, (round(found.box.x_px), round(found.box.y_px)), round(2 * pen), colour, cv2.FILLED, cv2.LINE_AA
+        )
+
+
+def _outline(picture: Image, points_px: Points, colour: _Colour, pen: float) -> None:
+    cv2.polylines(picture, [np.round(points_px).astype(np.int32)], True, colour, round(pen), cv2.LINE_AA)
+
+
+def _write(picture: Image, text: str, x_px: float, y_px: float, pen: float) -> None:
+    for colour, shift_px in ((_BLACK, pen), (_WHITE, 0)):
+        origin = (round(x_px + shift_px), round(max(y_px, 10 * pen) + shift_px))
+        cv2.putText(picture, text, origin, cv2.FONT_HERSHEY_SIMPLEX, 0.4 * pen, colour, round(pen), cv2.LINE_AA)

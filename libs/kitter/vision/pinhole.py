@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.transform import Rotation
@@ -21,19 +22,23 @@ class Pinhole:
         self._base_rot_camera: Floats = Rotation.from_quat(camera.base_tform_camera.quaternion_xyzw).as_matrix()
         self._focal_px = np.array(camera.focal_px)
         self._centre_px = np.array(camera.centre_px)
+        self._distortion = np.array(camera.distortion)
+        self._widest_slope = float(np.linalg.norm(np.divide(camera.size_px, self._focal_px))) / 2
 
     def to_pixels(self, points_m: ArrayLike) -> Floats:
         """Shape (..., 3) in the base frame to (..., 2)."""
         in_camera_m = self._in_camera(points_m)
-        return np.asarray(in_camera_m[..., :2] / in_camera_m[..., 2:] * self._focal_px + self._centre_px)
+        return np.asarray(self._distorted(in_camera_m[..., :2] / in_camera_m[..., 2:]) * self._focal_px + self._centre_px)
 
     def pixels_per_m(self, points_m: ArrayLike) -> Floats:
         """How large things look at each point. Shape (..., 3) to (...)."""
         return np.asarray(self._focal_px.max() / self._in_camera(points_m)[..., 2])
 
-    def to_plane(self, pixels: ArrayLike, z_m: float) -> Floats:
+    def to_plane(self, pixels: ArrayLike, z_m: float | Floats) -> Floats:
         """Where the pixels' rays meet a level plane. Shape (..., 2) to (..., 3)."""
         slopes = (np.asarray(pixels) - self._centre_px) / self._focal_px
+        if self._distortion.any():
+            slopes = cv2.undistortPoints(slopes.reshape(-1, 1, 2), np.eye(3), self._distortion).reshape(slopes.shape)
         rays = slopes @ self._base_rot_camera[:, :2].T + self._base_rot_camera[:, 2]
         return np.asarray(self._origin_m + rays * (z_m - self._origin_m[2]) / rays[..., 2:])
 
@@ -48,11 +53,12 @@ class Pinhole:
         dx, dy = self.to_pixels(np.add(centre_m, step_m)) - self.to_pixels(centre_m)
         return math.atan2(dy, dx)
 
-    def pose_of(self, x_px: float, y_px: float, angle_rad: float, z_m: float) -> tuple[float, float, float]:
-        """The x [m], y [m] and yaw [rad] of a line in the picture that lies at `z_m`. Yaw is within ±π/2."""
-        centre_m, ahead_m = self.to_plane([[x_px, y_px], [x_px + math.cos(angle_rad), y_px + math.sin(angle_rad)]], z_m)
-        dx, dy, _ = ahead_m - centre_m
-        return float(centre_m[0]), float(centre_m[1]), math.remainder(math.atan2(dy, dx), math.pi)
+    def _distorted(self, slopes: Floats) -> Floats:
+        k1, k2, p1, p2, k3 = self._distortion
+        x, y = slopes[..., 0], slopes[..., 1]
+        squared = np.minimum(x**2 + y**2, (1.2 * self._widest_slope) ** 2)  # Beyond the picture, the model runs wild.
+        tangential = np.stack([2 * p1 * x * y + p2 * (squared + 2 * x**2), p1 * (squared + 2 * y**2) + 2 * p2 * x * y], -1)
+        return np.asarray(slopes * (1 + squared * (k1 + squared * (k2 + squared * k3)))[..., None] + tangential)
 
     def _in_camera(self, points_m: ArrayLike) -> Floats:
         in_camera_m: Floats = (np.asarray(points_m) - self._origin_m) @ self._base_rot_camera

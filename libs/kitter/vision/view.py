@@ -1,25 +1,35 @@
-"""What one camera's frame says about the places that it watches."""
+"""What one camera's frames say about the places that it watches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+import cv2
 import numpy as np
 
 from kitter.cell.file import Cell
-from kitter.cell.places import Place
-from kitter.errors import BadInput
 from kitter.robot.shape import Capsule
-from kitter.v1.perception_pb2 import Detection, PlaceScene, Zone
-from kitter.vision.detector import MASK_STEP_PX, Detector, Found
-from kitter.vision.images import Mask
+from kitter.v1.observations_pb2 import Unseen
+from kitter.v1.perception_pb2 import PlaceScene, Zone
+from kitter.vision.bench.change import MASK_STEP_PX, Coarse, changed, coarse, solid
+from kitter.vision.bench.memory import Memory
+from kitter.vision.bench.silhouettes import Silhouettes
+from kitter.vision.bench.trust import Trust
+from kitter.vision.bench.zones import Zones
+from kitter.vision.detection.detector import Detector
+from kitter.vision.detection.found import Found
+from kitter.vision.images import Image, Mask
 from kitter.vision.pinhole import Pinhole
-from kitter.vision.silhouettes import Silhouettes
+from kitter.vision.placing import Placing
 from kitter.vision.stream import Frame
 
-HAND_MARGIN_M = 0.015
-"""A hand that is seen this near to a place is in it."""
-LEAST_COVER_M2 = 1e-4
-"""About a fingertip. Less of a hand or of the robot is taken for noise."""
+MOVED_M = 0.003
+"""A camera whose picture has shifted by this much on the bench has moved."""
+_ARM_MARGIN_M = 0.015
+"""For its cables, and for the error of the calibration."""
+_PART_MARGIN_M = 0.005
+_PATIENCE_FRAMES = 50
+_ZONES = {Unseen.UNSEEN_HAND: Zone.ZONE_HAND, Unseen.UNSEEN_FOREIGN: Zone.ZONE_FOREIGN}
 
 
 @dataclass(frozen=True)
@@ -30,75 +40,82 @@ class Sighting:
     places: dict[str, PlaceScene]
 
 
-@dataclass(frozen=True)
-class _Region:
-    inside: Mask
-    around: Mask
-    least_cover: float
-    """In a mask's values."""
-
-    def has(self, x_px: float, y_px: float) -> bool:
-        row, column = int(y_px // MASK_STEP_PX), int(x_px // MASK_STEP_PX)
-        return bool(self.around[row : row + 1, column : column + 1].any())
-
-
 class View:
-    def __init__(self, cell: Cell, camera: str, detector: Detector) -> None:
+    def __init__(self, cell: Cell, camera: str, views_folder: Path | None = None) -> None:
+        """`views_folder` keeps the camera's reference frame, and holds its taught places."""
         self.camera = cell.cameras[camera]
-        self.places = {name: place for name, place in cell.places.items() if place.camera == camera}
         self.pinhole = Pinhole(self.camera)
-        self._detector = detector
+        self.memory = Memory(views_folder, camera, self.camera) if views_folder else None
+        self._placing = Placing(cell, camera, self.memory)
+        self.places = self._placing.places
         self._silhouettes = Silhouettes(self.camera)
-        for name, place in self.places.items():
-            outline_px = self.pinhole.outline(place)
-            if (outline_px < 0).any() or (outline_px > self.camera.size_px).any():
-                raise BadInput(f"the place {name!r} is not wholly in the picture of its camera {camera!r}")
-        self._regions = {name: self._region(place) for name, place in self.places.items()}
+        self._zones = Zones(self.camera, self.places)
+        self._px_per_m = max((float(self.pinhole.pixels_per_m(p.centre_m)) for p in self.places.values()), default=0)
+        self.trust = Trust(self.memory, self._zones.surfaces, max(MOVED_M * self._px_per_m, 1.5))
+        self._before: tuple[Coarse, Detector, list[Found]] | None = None
+        self._restless_frames = 0
 
-    def look(self, frame: Frame, arm: Iterable[Iterable[Capsule]]) -> Sighting:
+    def look(self, frame: Frame, arm: Iterable[Iterable[Capsule]], detector: Detector) -> Sighting:
         """`arm` is the arm's shape in each pose that it may have had at the exposure."""
-        findings = self._detector.detect(frame.image)
-        poses = [self._silhouettes.of_capsules(capsules) for capsules in arm] or [np.zeros_like(findings.hand)]
-        maybe_arm, surely_arm = np.any(poses, axis=0), np.all(poses, axis=0)
-        # An arm that stopped for a likeness of a hand on itself would never go on.
-        hands = findings.hand & ~surely_arm
-        scenes = {}
-        for name, region in self._regions.items():
-            hand = np.count_nonzero(hands & region.around) >= region.least_cover
-            # The arm is also known by its looks, since its readings stop when motion or its link is down.
-            robot = np.count_nonzero(findings.robot & region.inside) >= region.least_cover
-            scenes[name] = PlaceScene(
-                frame_time_s=frame.time_s,
-                visible=not (hand or robot or (maybe_arm & region.inside).any()),
-                zone=Zone.ZONE_HAND if hand else Zone.ZONE_CLEAR,
-                detections=self._detections(self.places[name], region, findings.parts),
-            )
+        if fault := self.trust.fault(frame.image):
+            self._before = None
+            return self._blind(frame, fault)
+        now, capsules = coarse(frame.image), [capsule for pose in arm for capsule in pose]
+        moving = changed(now, self._before[0]) if self._before else np.ones(now.shape[:2], bool)
+        findings = detector.detect(frame.image, self._undisturbed(moving, detector))
+        self._before = now, detector, findings.parts
+        near_arm = self._silhouettes.of_capsules(capsules, _ARM_MARGIN_M)
+        explained = near_arm | self._covered_by(findings.parts)
+        if self.trust.background is None:
+            self._learn_once_still(frame.image, explained, solid(moving) & ~near_arm)
+        if self.trust.background is None:
+            return self._blind(frame, Unseen.UNSEEN_UNSPECIFIED)
+        if findings.hands is None:
+            things = self.trust.background.strangers(now, explained, moving)
+        else:
+            things = [self._coarse(findings.hands) & ~near_arm]
+        in_the_way = self._zones.judge(things, moving, self._silhouettes.of_capsules(capsules), near_arm)
+        scenes = self._placing.scenes(frame.image, findings.parts)
+        for name, scene in scenes.items():
+            scene.frame_time_s, scene.zone = frame.time_s, _ZONES.get(in_the_way[name], Zone.ZONE_CLEAR)
+            scene.unseen = in_the_way[name] or scene.unseen
+            scene.visible = not scene.unseen
         return Sighting(frame, findings.parts, scenes)
 
-    def _detections(self, place: Place, region: _Region, parts: Iterable[Found]) -> Iterator[Detection]:
-        for found in parts:
-            if not region.has(found.x_px, found.y_px):
-                continue
-            if found.look.cup and place.kind == "fixture":
-                continue  # A cup that stands on the fixture is no installed part.
-            z_m = place.centre_m[2] + found.look.height_m / 2
-            x_m, y_m, yaw_rad = self.pinhole.pose_of(found.x_px, found.y_px, found.angle_rad, z_m)
-            if place.contains(x_m, y_m):
-                yaw_rad = yaw_rad if found.look.symmetry else 0.0
-                yield Detection(
-                    part=found.look.part,
-                    x_m=x_m,
-                    y_m=y_m,
-                    yaw_rad=yaw_rad,
-                    score=found.score,
-                    sure=True,
-                    grasp_yaw_rad=yaw_rad,
-                )
+    def _blind(self, frame: Frame, why: "Unseen.ValueType") -> Sighting:
+        return Sighting(frame, [], {name: PlaceScene(frame_time_s=frame.time_s, unseen=why) for name in self.places})
 
-    def _region(self, place: Place) -> _Region:
-        values_per_m = float(self.pinhole.pixels_per_m(place.centre_m)) / MASK_STEP_PX
-        return _Region(
-            inside=self._silhouettes.of_place(place),
-            around=self._silhouettes.of_place(place, HAND_MARGIN_M),
-            least_cover=LEAST_COVER_M2 * values_per_m**2,
-        )
+    def _undisturbed(self, moving: Mask, detector: Detector) -> list[Found]:
+        if self._before is None or self._before[1] is not detector:
+            return []
+
+        def stirred(found: Found) -> bool:
+            x_px, y_px, _, length_px, _ = found.box
+            top, bottom, left, right = (
+                max(int((middle_px + side * 0.6 * length_px) / MASK_STEP_PX) + (side > 0), 0)
+                for middle_px in (y_px, x_px)
+                for side in (-1, 1)
+            )
+            return bool(moving[top:bottom, left:right].any())
+
+        return [found for found in self._before[2] if found.sure and not stirred(found)]
+
+    def _covered_by(self, parts: Sequence[Found]) -> Mask:
+        """Generously: a tall part leans away from the camera, and a size is only measured."""
+        outlines_px = []
+        for found in parts:
+            box = found.box
+            more_px = 2 * self._px_per_m * (_PART_MARGIN_M + (found.look.height_m or 0) / 4) + 0.12 * box.length_px
+            padded = box._replace(length_px=box.length_px + more_px, width_px=box.width_px + more_px)
+            outlines_px.append(padded.outline(rounded=found.look.symmetry not in (2, 4)))
+        return self._silhouettes.of_hulls(outlines_px)
+
+    def _coarse(self, mask: Mask) -> Mask:
+        return np.asarray(cv2.resize(mask.view(np.uint8), self._zones.watched.shape[::-1]) > 0)
+
+    def _learn_once_still(self, image: Image, covered: Mask, moving: Mask) -> None:
+        """A hand is never quite still. If one gets into the reference after all, the background sheds it later."""
+        self._restless_frames += 1
+        if not moving[self._zones.watched].any() or self._restless_frames > _PATIENCE_FRAMES:
+            self._restless_frames = 0
+            self.trust.learn(image, covered)

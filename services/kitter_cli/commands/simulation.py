@@ -17,7 +17,7 @@ Recording = Annotated[Path | None, typer.Option(metavar="FILE.mcap", help="Also 
 @app.command()
 def demo(
     recipe: Annotated[
-        Path | None, typer.Option(metavar="RECIPE.yaml", help="Build this, from the gearbox's parts.")
+        Path | None, typer.Option(metavar="RECIPE.yaml", help="Build this. New parts are taught first, from renders.")
     ] = None,
     units: Annotated[int | None, typer.Option(min=1, help="Stop after this many. Headless, the default is 3.")] = None,
     seed: Seed = 0,
@@ -32,7 +32,7 @@ def demo(
     from kitter.v1.events_pb2 import Event
     from kitter_cli.cells import run_to_end
     from kitter_cli.scenarios import demo_recipes
-    from kitter_cli.simulating import HEADLESS_RATE, Watcher, simulate
+    from kitter_cli.simulating import HEADLESS_RATE, Watcher, simulate, with_parts_taught
 
     def announce(console_url: str) -> None:
         (tell if as_json or headless else print_result)(f"The cell is ready. Console: {console_url}")
@@ -43,6 +43,7 @@ def demo(
 
     settings = read_settings().model_copy(update={"clock_rate": HEADLESS_RATE if headless else 1.0})
     built, releases = demo_recipes(settings, recipe)
+    settings = with_parts_taught(settings, built)
     scenario = Scenario(seed=seed, recipes=built, units=units or (3 if headless else None))
     score = run_to_end(simulate(settings, scenario, releases, Watcher(ready=announce, event=comment), record))
     counts = ("units_completed", "deliveries", "wrong_deliveries", "repeated_deliveries", "operator_wait_s", "cycle_s")
@@ -104,15 +105,11 @@ def shadow(
 ) -> None:
     """Play recorded builds through the services, and count how often the next part was in the tray."""
     from kitter.builds.files import read_builds, read_kits
-    from kitter.errors import BadInput
     from kitter_cli import shadowing
     from kitter_cli.cells import run_to_end, scratch_settings
 
-    recorded, parts = read_builds(builds), read_kits(kits) if kits else {}
-    if not any(row for build in recorded for row in build.rows):
-        raise BadInput(f"{builds}: the column 'parts' is empty in every row, so there is nothing to fetch")
-    if kits and (lacking := [build.product for build in recorded if build.product not in parts]):
-        raise BadInput(f"{kits}: has no kit for the product {lacking[0]!r}")
+    recorded = read_builds(builds)
+    parts = read_kits(kits, recorded) if kits else {}
     with scratch_settings() as settings, progress_bar("builds", len(recorded)) as show:
         tally = run_to_end(shadowing.shadow(settings, recorded, parts, show))
     first_guess, in_tray = tally.first_guess / tally.steps, tally.in_tray / tally.steps

@@ -1,4 +1,4 @@
-"""What places and the arm cover in a camera's picture, as masks like the detector's."""
+"""What places, parts and the arm cover in a camera's picture, as masks."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ import numpy as np
 from kitter.cell.camera import Camera
 from kitter.cell.places import Place
 from kitter.robot.shape import Capsule
-from kitter.vision.detector import MASK_STEP_PX
+from kitter.vision.bench.change import MASK_STEP_PX
 from kitter.vision.images import Mask
 from kitter.vision.pinhole import Floats, Pinhole
 
@@ -21,17 +21,17 @@ class Silhouettes:
         self._shape = (camera.size_px[1] // MASK_STEP_PX, camera.size_px[0] // MASK_STEP_PX)
 
     def of_place(self, place: Place, margin_m: float = 0.0) -> Mask:
-        return self._filled([self._pinhole.outline(place, margin_m)])
+        return self.of_hulls([self._pinhole.outline(place, margin_m)])
 
-    def of_capsules(self, capsules: Iterable[Capsule]) -> Mask:
-        return self._filled(self._end_circles_px(capsule) for capsule in capsules)
+    def of_capsules(self, capsules: Iterable[Capsule], margin_m: float = 0.0) -> Mask:
+        capsules = list(capsules)
+        ends_m = np.array([(capsule.start_m, capsule.end_m) for capsule in capsules]).reshape(-1, 2, 3)
+        radii_m = np.array([capsule.radius_m + margin_m for capsule in capsules])
+        radii_px = radii_m[:, None] * self._pinhole.pixels_per_m(ends_m)
+        circles_px = self._pinhole.to_pixels(ends_m)[:, :, None] + radii_px[:, :, None, None] * _RIM
+        return self.of_hulls(circles_px.reshape(-1, 2 * len(_RIM), 2))
 
-    def _end_circles_px(self, capsule: Capsule) -> Floats:
-        ends_m = [capsule.start_m, capsule.end_m]
-        radii_px = capsule.radius_m * self._pinhole.pixels_per_m(ends_m)
-        return np.concatenate(self._pinhole.to_pixels(ends_m)[:, None] + radii_px[:, None, None] * _RIM)
-
-    def _filled(self, shapes_px: Iterable[Floats]) -> Mask:
+    def of_hulls(self, shapes_px: Iterable[Floats]) -> Mask:
         """The convex hull of each set of points."""
         mask = np.zeros(self._shape, np.uint8)
         for points_px in shapes_px:

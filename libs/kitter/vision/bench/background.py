@@ -1,0 +1,46 @@
+"""The bare bench as one camera sees it, and whatever is on it that is neither a known part nor the robot."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from kitter.vision.bench.change import Coarse, changed, edges, gain_between, grown, solid
+from kitter.vision.images import Mask
+
+_ADAPTATION = 0.05
+"""The share by which a frame's bare bench replaces the remembered one, so that daylight may wander."""
+_GHOST_EDGES = 0.6
+
+
+class Background:
+    def __init__(self, frame: Coarse, covered: Mask, surfaces: Iterable[Mask]) -> None:
+        """Under what is `covered` in the frame, each of the `surfaces` is taken to look as it does elsewhere."""
+        self._bench = frame.copy()
+        self._unknown = covered.copy()
+        for surface in surfaces:
+            if (surface & ~covered).any():
+                self._bench[surface & covered] = np.median(frame[surface & ~covered], axis=0)
+                self._unknown &= ~surface
+
+    def strangers(self, frame: Coarse, explained: Mask, moving: Mask) -> list[Mask]:
+        """Each connected thing that differs from the bench and is not `explained`. This also learns from the frame."""
+        different = changed(frame, self._bench) & ~self._unknown
+        count, labels = cv2.connectedComponents((solid(different & ~explained) & ~explained).view(np.uint8))
+        as_before = frame / gain_between(frame, self._bench)
+        things = []
+        for thing in (labels == label for label in range(1, count)):
+            if not (thing & moving).any() and self._is_ghost(thing, frame, explained):
+                self._bench[grown(thing) & ~explained] = as_before[grown(thing) & ~explained]
+            else:
+                things.append(thing)
+        bare = ~grown(different | explained | moving, 2)
+        self._bench[bare & self._unknown] = as_before[bare & self._unknown]
+        self._unknown &= ~bare
+        cv2.accumulateWeighted(np.minimum(as_before, 255), self._bench, _ADAPTATION, bare.view(np.uint8))
+        return things
+
+    def _is_ghost(self, thing: Mask, frame: Coarse, explained: Mask) -> bool:
+        """Whether its outline is in the remembered bench and not in the frame: something was there, and has left."""
+        outline = grown(thing) & grown(~thing, 2) & ~grown(explained)
+        return bool(edges(frame)[outline].sum() < _GHOST_EDGES * edges(self._bench)[outline].sum())

@@ -1,0 +1,66 @@
+"""A detector's folder: its networks, and the card that says what their outputs mean."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from kitter.files.documents import Document
+from kitter.files.models import Checksums
+
+FINDER_FILE = "model.onnx"
+JUDGE_FILE = "judge.onnx"
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+class Look(Document):
+    """One thing that the detector tells from all others: a part, or a cup of that part."""
+
+    part: str
+    cup: bool = False
+    height_m: PositiveFloat | None = None
+    """None: half of the width that is measured."""
+    symmetry: NonNegativeInt
+    """How many times it looks the same in a full turn; 0 if it is round."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.part} (cup)" if self.cup else self.part
+
+
+class Judging(Document):
+    """How the second network is shown a proposal, and when its answer is sure."""
+
+    picture_px: tuple[PositiveInt, PositiveInt]
+    """The size of the pictures that were taught."""
+    crop_px: tuple[PositiveInt, PositiveInt]
+    sure_score: Share
+    sure_distance: tuple[float, ...]
+    """For each look, how far a sure crop's embedding may be from the taught ones."""
+
+
+class Card(Document):
+    format: Annotated[int, Field(ge=1, le=2)]
+    kind: Literal["detector"]
+    files: Checksums
+    data_sha256: str
+    """Of the pictures that it was trained on."""
+    looks: Annotated[tuple[Look, ...], Field(min_length=1)]
+    """In the order of the networks' channels."""
+    scale: Annotated[float, Field(gt=0, le=4)]
+    """Pictures are resized by this factor before the first network sees them."""
+    threshold: Share
+    """The least score of a part that is reported."""
+    judging: Judging | None = None
+    """Format 1 has one network, which also names the parts."""
+    problems: tuple[str, ...] = ()
+    """What teaching found wrong with the parts or their photos."""
+    metrics: dict[str, float] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.files.keys() != ({FINDER_FILE} if self.format == 1 else {FINDER_FILE, JUDGE_FILE}):
+            raise ValueError("`files` does not list the networks of this format")
+        if self.format > 1 and (self.judging is None or len(self.judging.sure_distance) != len(self.looks)):
+            raise ValueError("`judging` does not cover the looks")
+        return self

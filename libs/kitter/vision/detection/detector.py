@@ -1,0 +1,59 @@
+"""A detector's folder at work, in ONNX Runtime."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from kitter.files.models import open_network, read_card, read_files
+from kitter.vision.detection.boxes import scaling
+from kitter.vision.detection.card import FINDER_FILE, JUDGE_FILE, Card
+from kitter.vision.detection.finder import find_in_format_1, propose
+from kitter.vision.detection.found import Findings, Found
+from kitter.vision.detection.framing import Pyramid, zoom_to_match
+from kitter.vision.detection.judge import judge
+from kitter.vision.images import Image, scaled, size_of
+
+_SAME_SPOT_PX = 1.5
+"""Of the finder's. A proposal this near to a known part is that part."""
+
+
+class Detector:
+    def __init__(self, folder: Path, threads: int = 1) -> None:
+        self.card = read_card(folder, Card, "a detector")
+        files = read_files(folder, self.card.files)
+        self._networks = {name: open_network(contents, threads) for name, contents in files.items()}
+
+    def detect(self, image: Image, known: Sequence[Found] = ()) -> Findings:
+        """`known` are parts of the frame before that nothing has disturbed. They need no second look."""
+        finder = self._networks[FINDER_FILE]
+        if self.card.judging is None:
+            return find_in_format_1(finder, Pyramid(image), size_of(image), self.card)
+        zoom = zoom_to_match(size_of(image), self.card.judging.picture_px)
+        image = scaled(image, zoom)
+        picture, known = Pyramid(image), _zoomed(known, zoom)
+        known_px = np.array([found.box.centre_px for found in known]).reshape(-1, 2)
+        parts, new = [], []
+        for proposal in propose(finder, picture, size_of(image), self.card.scale):
+            same = np.flatnonzero(np.hypot(*(known_px - proposal.box.centre_px).T) < _SAME_SPOT_PX / self.card.scale)
+            parts += [known[index] for index in same]
+            new += [] if same.size else [proposal]
+        parts += judge(self._networks[JUDGE_FILE], picture, new, self.card)
+        return Findings(_zoomed(_apart(parts), 1 / zoom))
+
+
+def _zoomed(parts: Iterable[Found], zoom: float) -> list[Found]:
+    return list(parts) if zoom == 1 else [replace(found, box=found.box.mapped(scaling(zoom))) for found in parts]
+
+
+def _apart(parts: Iterable[Found]) -> list[Found]:
+    """Parts lie in one layer, so of two that hold each other's centre, only the better is real."""
+    ranked = sorted(parts, key=lambda found: (found.sure, found.score), reverse=True)
+    centres_px = np.array([found.box.centre_px for found in ranked]).reshape(-1, 2)
+    beaten = np.zeros(len(ranked), bool)
+    for rank, found in enumerate(ranked):
+        near = np.abs(centres_px - centres_px[rank]).max(axis=1) < found.box.length_px / 2
+        for other in () if beaten[rank] else np.flatnonzero(near).tolist():
+            beaten[other] |= other > rank and found.box.reach(*ranked[other].box.centre_px) < 0.9
+    return [found for found, lost in zip(ranked, beaten, strict=True) if not lost]
