@@ -128,3 +128,9 @@ def test_the_served_gcn_embeds_a_task_as_the_trained_one_does(monkeypatch):
     tasks = np.array([names.entity(task) for task in task_entities(len(known))])
     expected = trained[0](tasks, trained[0].graph.facts[:0]).entities.detach().numpy()
     assert Gcn(files).embed(known) == pytest.approx(expected, abs=1e-4)
+
+
+def test_goals_that_are_worded_for_each_object_leave_the_skills_to_the_groups():
+    known, new, _ = puzzle(1, "confounded")
+    known, new = ([KnownCase(**dict(c, goal=[f"{c.goal[0]} {c.object[:4]}"])) for c in each] for each in (known, new))
+    assert [answer.actions for answer in answers(known, new)] == [task.actions for task in new]

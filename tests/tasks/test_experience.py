@@ -5,10 +5,12 @@ import pytest
 from kitter.errors import BadInput, NotFound
 from kitter.example import EXAMPLE_FOLDER
 from kitter.knowledge import experience
+from kitter.knowledge.facts import statement
 from kitter.knowledge.graph import Graph, export_facts, ontology_of
 from kitter.knowledge.sqlite import open_sqlite
-from kitter.tasks.facts import template_facts
+from kitter.tasks.facts import neighbours_in, template_facts
 from kitter.tasks.repertoire import Repertoire
+from kitter.tasks.samples.parts import parts
 from kitter.tasks.templates import read_templates
 from kitter.v1 import moves_pb2 as moves
 from kitter.v1 import transfer_pb2 as pb
@@ -111,3 +113,19 @@ def test_a_plant_keeps_a_term_that_the_ontology_has_too(store):
     graph.ExtendOntology(ExtendOntologyRequest(extension=own))
     assert "device" in ontology_of(graph).lineage("asset")
     assert ontology_of(graph).relation("has_photo") == ontology_of(graph).relation("owns")
+
+
+def test_a_neighbour_in_the_graph_can_decide_the_template():
+    templates, new = parts(0)
+    things = [*(template.object for template in templates.values()), *(thing for _, thing in new)]
+    facts = [statement((t.name, "has_material", f"concept:{t.properties['material']}"), source="rdf:a") for t in things]
+    bare = {
+        name: template.model_copy(update={"object": template.object.model_copy(update={"properties": {}})})
+        for name, template in templates.items()
+    }
+    repertoire = Repertoire(bare, (), neighbours_in(facts))
+    for thing in (thing for skill, thing in new if skill == "press"):
+        task = repertoire.task_for("press", thing.model_copy(update={"properties": {}}).workpiece(), lambda _: None)
+        assert templates[task.template].object.properties["material"] == thing.properties["material"]
+        assert "material" in task.decided_by
+        assert not task.workpiece.properties

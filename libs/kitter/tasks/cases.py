@@ -1,6 +1,7 @@
 """Tasks in words: an object, its states before and after, and the verbs that lead from one to the other."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -83,7 +84,14 @@ class KnownCase(Case):
 
 
 def folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+
+
+def are_skills_groups(known: Sequence[Case]) -> bool:
+    """Whether goals are worded for each object, so that it is the groups which tell the skills apart."""
+    goals, groups = {case.skill_key for case in known}, {case.group for case in known}
+    is_nested = len({(case.skill_key, case.group) for case in known}) == len(goals)
+    return is_nested and 1 < len(groups) <= len(known) / 2 < len(goals) and not any(case.skill for case in known)
 
 
 def read_known(path: Path) -> list[KnownCase]:

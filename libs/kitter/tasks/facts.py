@@ -1,9 +1,9 @@
 """Templates and instances as facts, in the six layers: scene, object, agent, task, action and skill."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
-from kitter.knowledge.facts import statement
+from kitter.knowledge.facts import link_of, statement
 from kitter.tasks.primitives import PRIMITIVES, site_of, state_of, verb_of
 from kitter.tasks.skills import describe_skills, kind_of
 from kitter.tasks.templates import Template
@@ -20,6 +20,7 @@ _Named = tuple[str, str]
 """An entity and its type. A part has none here, since a recipe gives it a narrower one."""
 _Stated = tuple[_Named, str, _Named]
 
+_NEIGHBOURS = ("has_hypernym", "has_material", "has_ingredient")
 _ROBOT = "robot:arm", "robot"
 _TOWARDS = {"lift": "acts_from", "pull": "acts_from", "grasp": "acts_from", "insert": "acts_into", "press": "acts_onto"}
 _TOWARDS |= {"release": "acts_onto", "surround": "acts_beside", "push": "acts_beside"}
@@ -67,6 +68,16 @@ def instance_facts(instance: Instance) -> list[Fact]:
         (own, "has_result", _value("result", result)),
     ]
     return _facts(stated, CELL_SOURCE + instance.cell)
+
+
+def neighbours_in(facts: Iterable[Fact]) -> dict[str, dict[str, str]]:
+    """Each object's hypernym, material and ingredients as properties."""
+    found: dict[str, dict[str, str]] = {}
+    for head, relation, tail in sorted({link_of(fact.triple) for fact in facts}):
+        if relation in _NEIGHBOURS:
+            own, name = found.setdefault(head, {}), relation.removeprefix("has_")
+            own[name] = ", ".join(filter(None, (own.get(name), tail.removeprefix("concept:"))))
+    return found
 
 
 def _of_task(name: str, task: pb.Task) -> Iterator[_Stated]:

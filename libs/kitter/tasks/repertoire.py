@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from kitter.errors import NotFound
 from kitter.tasks.skills import describe_skills
 from kitter.tasks.templates import Template
-from kitter.tasks.transfer import candidates, is_own
+from kitter.tasks.transfer import Neighbours, candidates, is_own
 from kitter.v1 import transfer_pb2 as pb
 from kitter.v1.experience_pb2 import Experience
 
@@ -19,8 +19,13 @@ Rehearse = Callable[[pb.Task], str | None]
 
 
 class Repertoire:
-    def __init__(self, templates: Mapping[str, Template], experience: Sequence[Experience] = ()) -> None:
-        self._templates = templates
+    def __init__(
+        self,
+        templates: Mapping[str, Template],
+        experience: Sequence[Experience] = (),
+        neighbours: Neighbours | None = None,
+    ) -> None:
+        self._templates, self._neighbours = templates, neighbours or {}
         self._experience = {each.task.id: each for each in experience}
         self._written = {name: template.task(name) for name, template in templates.items()}
         self._priors = [
@@ -42,7 +47,7 @@ class Repertoire:
         """With its standing in this cell. Raises NotFound if nothing is near enough, or passes its rehearsal."""
         own = [task for task in self._written.values() if task.skill == skill and is_own(task, workpiece)]
         if settled := [task for task in own if not self._templates[task.template].draft]:
-            task = candidates(skill, workpiece, settled)[0]
+            task = candidates(skill, workpiece, settled, self._neighbours)[0]
             task.standing = pb.STANDING_OWN
             return task
         problems = []
@@ -62,7 +67,7 @@ class Repertoire:
             if each.approved_by and not drafts and each.task.skill == skill and _is_for(each.task, workpiece)
         ]
         try:
-            found = candidates(skill, workpiece, drafts or [*written, *priors])
+            found = candidates(skill, workpiece, drafts or [*written, *priors], self._neighbours)
         except NotFound:
             if not approved:
                 raise

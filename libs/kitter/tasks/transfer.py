@@ -25,13 +25,18 @@ _FRAGILITY_DISTANCE = 1.0
 """Differing in fragility counts as much as differing by a factor of e in every size."""
 _LENGTHS = ("length", "width", "height")
 
+Neighbours = Mapping[str, Mapping[str, str]]
+"""By object, the properties that the graph knows of it."""
+
 
 def transfer(skill: str, workpiece: pb.Workpiece, templates: Mapping[str, Template]) -> pb.Task:
     """The actions for `workpiece`, with no regard to any cell: not rehearsed, and without a standing."""
-    return candidates(skill, workpiece, [template.task(name) for name, template in templates.items()])[0]
+    return candidates(skill, workpiece, [template.task(name) for name, template in templates.items()], {})[0]
 
 
-def candidates(skill: str, workpiece: pb.Workpiece, sources: Sequence[pb.Task]) -> list[pb.Task]:
+def candidates(
+    skill: str, workpiece: pb.Workpiece, sources: Sequence[pb.Task], neighbours: Neighbours
+) -> list[pb.Task]:
     """From its own source, or else from each that is near enough, the best first. Raises NotFound if none is."""
     _check(workpiece)
     rows = [row for row, task in enumerate(sources) if task.skill == skill]
@@ -42,8 +47,9 @@ def candidates(skill: str, workpiece: pb.Workpiece, sources: Sequence[pb.Task]) 
     if not workpiece.size_m:
         raise NotFound(f"{workpiece.name!r} has no template, and no size to find the nearest by; give its size_mm")
 
-    case = as_case(skill, workpiece)
-    deciding, pattern_of = _learned(tuple(task.SerializeToString(deterministic=True) for task in sources))
+    case = as_case(skill, _with(neighbours, workpiece))
+    told = (pb.Task(skill=t.skill, workpiece=_with(neighbours, t.workpiece), actions=t.actions) for t in sources)
+    deciding, pattern_of = _learned(tuple(task.SerializeToString(deterministic=True) for task in told))
     expected = list(deciding.expect([case], np.ones((1, len(sources)), bool)))
     patterns = pattern_of[rows]
     shares = np.exp(deciding.log_shares(expected)[0])
@@ -84,7 +90,16 @@ def as_known_case(task: pb.Task) -> KnownCase:
         Step(verb=f"{verb_of(action)} {force_n:g}", object=f"@{site_of(action)}")
         for action, force_n in zip(task.actions, forces_n, strict=True)
     )
-    return KnownCase(**dict(as_case(task.skill, task.workpiece), task=task.template[:200], actions=tuple(steps)))
+    return KnownCase(
+        **dict(as_case(task.skill, task.workpiece), task=task.template[:200] or task.skill, actions=tuple(steps))
+    )
+
+
+def _with(neighbours: Neighbours, workpiece: pb.Workpiece) -> pb.Workpiece:
+    """Only for choosing. A task keeps its object as it was given, so that enriching the graph ends no approval."""
+    known = pb.Workpiece(properties=neighbours.get(workpiece.name))
+    known.MergeFrom(workpiece)
+    return known
 
 
 @lru_cache(maxsize=4)

@@ -22,13 +22,13 @@ Value = str | float
 class Attribute(NamedTuple):
     name: str
     is_property: bool = True
-    """Otherwise it is the task's skill, group or initial state."""
+    """Otherwise it is the task's skill, group or one of its states."""
     threshold: float | None = None
     log_prior: float = 0.0
 
 
 SKILL = 0
-_OF_THE_TASK = [Attribute(name, is_property=False) for name in ("skill", "initial", "group")]
+_OF_THE_TASK = [Attribute(name, is_property=False) for name in ("skill", "goal", "initial", "group")]
 
 
 class Attributes:
@@ -85,7 +85,9 @@ def _flat(name: str, given: JsonValue) -> Iterator[tuple[str, Value]]:
 
 def _class_of(attribute: Attribute, case: Case, properties: dict[str, Value]) -> object:
     if not attribute.is_property:
-        return {"skill": case.skill_key, "initial": case.before, "group": case.group}[attribute.name]
+        return {"skill": case.skill_key, "goal": case.after, "initial": case.before, "group": case.group}[
+            attribute.name
+        ]
     value = properties.get(attribute.name)
     if attribute.threshold is None:
         return value

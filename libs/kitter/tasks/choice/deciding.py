@@ -26,10 +26,13 @@ UNSEEN_CLASS = 0.02
 """How much a hypothesis counts for a task whose class no template of its skill is in."""
 LUCK = 0.5
 """So much of a gain in log likelihood does not count: some property always fits a few templates that well."""
+COINCIDENCE = 2.0
+"""The cost, in log likelihood, of one trait having a cause of its own in each of several skills."""
 JOINT_CAUSE = 3.0
 """The cost, in log likelihood, of a trait that follows only from two properties together."""
 LEAST_DECIDING = 0.35
 MOST_ATTRIBUTES = 3
+_MOST_WEIGHED = 1_000
 _LONER = 0.2
 _LEAST_SHARE = 1e-12
 _BEAM, _PARTNERS, _KEPT = 4, 40, 24
@@ -53,15 +56,13 @@ class Deciding:
         self.attributes = Attributes(known)
         self.codes = self.attributes.codes(known)
         self._patterns = patterns
-        self._traits = patterns.traits[patterns.of_known]
-        skills = self._members((SKILL,))
-        counts = skills.T @ (skills @ self._traits)
-        self._varies = ((counts > 0) & (counts < skills.T @ skills.sum(axis=1)[:, None])).astype(float)
-        """Shape [known, traits]: whether some tasks of that task's skill have the trait, and some do not."""
-        self._varying = self._traits * self._varies
-        self._rates = (self._varying.sum(axis=0) + 0.5) / (self._varies.sum(axis=0) + 1)
-        lacking = self._varies.sum(axis=0) - self._varying.sum(axis=0)
-        self._by_chance = self._varying.sum(axis=0) * np.log(self._rates) + lacking * np.log1p(-self._rates)
+        traits = patterns.traits[patterns.of_known]
+        self._skills = _members(self.codes, (SKILL,)).T
+        having = self._skills.T @ traits
+        self._varies = ((having > 0) & (having < self._skills.sum(axis=0)[:, None])).astype(float)
+        """Shape [skills, traits]: whether some of the skill's tasks have the trait, and some do not."""
+        self._traits, self._varying = map(sparse.csr_array, (traits, traits * (self._skills @ self._varies)))
+        self._rates = (self._varying.sum(axis=0) + 0.5) / (self._skills.sum(axis=0) @ self._varies + 1)
         kinds = np.unique(self._varies, axis=1, return_inverse=True)[1].ravel()
         self._kin = (kinds[:, None] == kinds) & ~np.eye(len(kinds), dtype=bool)
         """Traits that vary in the same skills."""
@@ -69,10 +70,8 @@ class Deciding:
         self.hypotheses = self._search()
         """The likeliest first."""
         self.beliefs: Table = softmax([self._score(each) for each in self.hypotheses])
-        firsts = {case.skill_key: row for row, case in enumerate(known)}
-        self._importance = self._importance_in(
-            {None: self._varies.any(axis=0), **{s: self._varies[row] for s, row in firsts.items()}}
-        )
+        of_skills = {case.skill_key: self._varies[code] for case, code in zip(known, self.codes[:, SKILL], strict=True)}
+        self._importance = self._importance_in({None: self._varies.max(axis=0), **of_skills})
 
     def deciders(self, case: Case) -> list[str]:
         """The properties that are likely to matter in the case's skill, the likeliest first."""
@@ -98,8 +97,10 @@ class Deciding:
         """Under each hypothesis in turn. `visible`, shape [cases, known], is what each case may learn from."""
         codes = self.attributes.codes(cases)
 
+        equal_in = cache(lambda column: codes[:, column, None] == self.codes[:, column])
+
         def equal(columns: Columns) -> Flags:
-            return reduce(np.logical_and, (codes[:, each, None] == self.codes[:, each] for each in columns), visible)
+            return reduce(np.logical_and, map(equal_in, columns), visible)
 
         @cache
         def is_seen(columns: Columns) -> Flags:
@@ -115,7 +116,7 @@ class Deciding:
             peers = equal(cause)
             if SKILL in cause:
                 return _smoothed(peers @ self._traits, peers.sum(axis=1, keepdims=True), in_skill)
-            return _smoothed(peers @ self._varying, peers @ self._varies, in_skill)
+            return _smoothed(peers @ self._varying, peers @ self._skills @ self._varies, in_skill)
 
         for hypothesis in self.hypotheses:
             chances, support = np.zeros((2, *in_skill.shape))
@@ -143,7 +144,8 @@ class Deciding:
     def _shares(self, hypothesis: Columns) -> Iterator[tuple[Columns, Table]]:
         """Each cause, with how far each trait is put down to it. A tie goes to the cause of the trait's kin."""
         causes = _causes(hypothesis)
-        alone = softmax([self._evidence(each) for each in causes])
+        coincidence = COINCIDENCE * (self._varies.sum(axis=0) > 1)
+        alone = softmax([self._evidence(each) - coincidence * (SKILL in each) for each in causes])
         shares = alone * (alone @ self._kin + _LONER) ** 2
         return zip(causes, shares / shares.sum(axis=0), strict=True)
 
@@ -168,20 +170,28 @@ class Deciding:
 
     def _evidence_of(self, cause: Columns) -> Table:
         """Each trait's beta-Bernoulli log likelihood if it follows from `cause`, over that by chance."""
-        members = self._members(cause)
-        having, sizes = members @ self._varying, members @ self._varies
-        there, missing = IMPURITY * self._rates, IMPURITY * (1 - self._rates)
-        of_classes = _log_rising(there, having) + _log_rising(missing, sizes - having) - _log_rising(IMPURITY, sizes)
+        members = _members(self.codes, cause, every=len(self.codes) // _MOST_WEIGHED + 1)
+        sizes = members @ self._skills @ self._varies
+        classes, traits = np.nonzero(sizes > 1)  # A class of one fits any trait as well as chance does.
+        having, size, rates = (
+            (members @ self._varying).toarray()[classes, traits],
+            sizes[classes, traits],
+            self._rates[traits],
+        )
+        gains = _log_rising(IMPURITY * rates, having) + _log_rising(IMPURITY * (1 - rates), size - having)
+        gains -= _log_rising(IMPURITY, size) + having * np.log(rates) + (size - having) * np.log1p(-rates)
+        gains = np.bincount(traits, gains, len(self._rates))
         names = {self.attributes.all[column].name for column in cause if column != SKILL}
-        gains = of_classes.sum(axis=0) - self._by_chance
         return np.asarray(gains - gains.clip(0, LUCK) - JOINT_CAUSE * max(len(names) - 1, 0))
 
-    def _members(self, columns: Columns) -> sparse.csr_array:
-        """Shape [classes, known]."""
-        classes: Ints = np.zeros(len(self.codes), np.int64)
-        for column in columns:
-            classes = np.unique(classes * len(classes) + self.codes[:, column], return_inverse=True)[1]
-        return sparse.csr_array((np.ones(len(classes)), (classes, np.arange(len(classes)))))
+
+def _members(codes: Ints, columns: Columns, every: int = 1) -> sparse.csr_array:
+    """Which tasks are in each class, shape [classes, known]; of a large set, only about one in `every`."""
+    rows = np.sort(np.random.default_rng(0).permutation(len(codes))[::every]) if every > 1 else np.arange(len(codes))
+    classes: Ints = np.zeros(len(rows), np.int64)
+    for column in columns:
+        classes = np.unique(classes * len(codes) + codes[rows, column], return_inverse=True)[1]
+    return sparse.csr_array((np.ones(len(rows)), (classes, rows)), shape=(classes.max() + 1, len(codes)))
 
 
 def _causes(hypothesis: Columns) -> list[Columns]:

@@ -1,12 +1,12 @@
 """The default method. It weighs properties, states and verbs as the known tasks show that they should be weighed."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from kitter.links.arrays import Flags, Ints
-from kitter.tasks.cases import Case, KnownCase, folded
+from kitter.tasks.cases import Case, KnownCase, are_skills_groups, folded
 from kitter.tasks.choice.answers import Answer
 from kitter.tasks.choice.borrowing import mended
 from kitter.tasks.choice.clues import Clues
@@ -23,6 +23,8 @@ _UNCOVERED_TRUST = 0.25
 _RULED_OUT = -1e3
 _NEWTON_STEPS = 100
 
+AnyCase = TypeVar("AnyCase", bound=Case)
+
 
 class _Weighed(NamedTuple):
     clues: dict[str, Table]
@@ -36,13 +38,15 @@ class _Weighed(NamedTuple):
 
 class Evidence:
     def __init__(self, known: Sequence[KnownCase]) -> None:
-        self._known = known
+        self._by_group = are_skills_groups(known)
+        self._known = known = self._with_skills(known)
         self._patterns = Patterns(known)
         self._deciding = Deciding(known, self._patterns)
         self._clues = Clues(known, self._patterns)
         self._weights, self._reach = self._learn()
 
     def answer(self, cases: Sequence[Case]) -> list[Answer]:
+        cases = self._with_skills(cases)
         weighed = self._weigh(cases, np.ones((len(cases), len(self._known)), bool))
         shares = softmax(weighed.stacked() @ self._weights, axis=1)
         like, beliefs = weighed.like, self._deciding.weights(weighed.expected)
@@ -70,6 +74,9 @@ class Evidence:
             )
 
         return [answer(row, case) for row, case in enumerate(cases)]
+
+    def _with_skills(self, cases: Sequence[AnyCase]) -> Sequence[AnyCase]:
+        return [case.model_copy(update={"skill": case.group}) for case in cases] if self._by_group else cases
 
     def _weigh(self, cases: Sequence[Case], visible: Flags) -> _Weighed:
         like, expected = self._clues.likenesses(cases), list(self._deciding.expect(cases, visible))

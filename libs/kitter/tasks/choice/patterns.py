@@ -13,7 +13,7 @@ Table = NDArray[np.float64]
 Occurrence = tuple[Move, int]
 """A move, and how many like it came before."""
 
-MOST_TRAITS = 512
+MOST_TRAITS = 256
 
 
 class Patterns:
