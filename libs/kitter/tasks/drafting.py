@@ -15,7 +15,12 @@ TRAVEL_MM = 100.0
 GRIP_MM = 2.0
 """How far above the surface the fingertips take an object."""
 _SIDE_ROOM_MM = 9.0
-_OVERTRAVEL_MM = 2.0
+OVERTRAVEL_MM = 6.0
+"""How far below the top of the object a press may go without meeting it."""
+_PROUD_MM = 3.5
+"""How far off the bottom a part is let go if it is then pressed."""
+_GIVE_MM = 1.0
+"""About what an arm yields under a press."""
 
 
 class Drafting:
@@ -69,9 +74,11 @@ class Drafting:
 
     def press(self, force_n: float) -> None:
         self.release()
+        for inserted in [action for action in self.actions if action["do"] == "insert"][-1:]:
+            inserted["height_mm"] = self._grip_mm + 1 + _PROUD_MM
         self._approach()
-        self._add("press", height_mm=max(self._height_mm - _OVERTRAVEL_MM, 0), force_n=force_n)
-        self.seated_mm, self._is_low = self._height_mm, True
+        self._add("press", height_mm=max(self._height_mm - OVERTRAVEL_MM, 0), force_n=force_n)
+        self.seated_mm, self._is_low = max(self._height_mm - _GIVE_MM, _GIVE_MM), True
 
     def push(self, length_mm: float, force_n: float) -> None:
         self.release()

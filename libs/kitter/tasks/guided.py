@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from kitter.cell.file import Cell
 from kitter.errors import BadInput
-from kitter.tasks.drafting import TRAVEL_MM, usual_grip_n
+from kitter.tasks.drafting import OVERTRAVEL_MM, TRAVEL_MM, usual_grip_n
 from kitter.tasks.templates import KnownObject
 from kitter.v1.motion_pb2 import RecordedPlace
 
@@ -56,7 +56,7 @@ def guided_actions(recorded: Sequence[RecordedPlace], cell: Cell, thing: KnownOb
             if holds:
                 add("insert", pose, height_mm=pose.height_mm)
             elif not grips and pose.opening_mm < width_mm and abs(pose.height_mm - top_mm) <= _STILL_MM:
-                add("press", pose, height_mm=max(top_mm - 2, 0), opening_mm=pose.opening_mm, force_n=2 * _CONTACT_N)
+                add("press", pose, height_mm=max(top_mm - OVERTRAVEL_MM, 0), force_n=2 * _CONTACT_N)
             else:
                 opening_mm = max(last.opening_mm, width_mm + 4 * _GRIP_PLAY_MM) if grips else pose.opening_mm
                 add("surround", pose, height_mm=pose.height_mm, opening_mm=opening_mm)

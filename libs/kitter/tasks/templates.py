@@ -52,7 +52,7 @@ class TemplateAction(Document):
     offset_mm: tuple[float, float, float] | None = None
     angle_deg: float = 0
     radius_mm: NonNegativeFloat = 0
-    cycles: Annotated[NonNegativeInt, Field(le=100)] = 0
+    cycles: Annotated[NonNegativeInt, Field(le=50)] = 0
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

@@ -10,8 +10,7 @@ from kitter.tasks.samples.drinks import KNOWN_A_SKILL, TASKS_A_SKILL
 from kitter.tasks.templates import KnownObject, Template
 
 SKILLS = ("deliver", "seat", "press")
-_PROUD_MM = 3.0
-"""How far a press fit keeps a part off the bottom until it is pressed."""
+_WRIST_N_PER_MM = 30.0
 
 
 class Material(NamedTuple):
@@ -66,12 +65,11 @@ def template_for(skill: str, thing: KnownObject) -> Template:
     material, drafting = MATERIALS[thing.properties["material"]], Drafting(thing)
     drafting.lower(0 if skill == "deliver" else material.insert_n)
     more: dict[str, Any] = {}
-    if skill == "press":
-        drafting.actions[-1]["height_mm"] += _PROUD_MM
     if skill != "deliver" and thing.properties["shape"] == "block":
         drafting.rotate(1.5, cycles=1)
     if skill == "press":
         drafting.press(material.press_n)
-        more = {"final": ("gripper_empty", "at_target", "seated"), "seated_mm": drafting.seated_mm}
+        seated_mm = thing.size_mm[2] - material.press_n / _WRIST_N_PER_MM
+        more = {"final": ("gripper_empty", "at_target", "seated"), "seated_mm": seated_mm}
     drafting.finish()
     return Template.model_validate({"skill": skill, "object": thing, "actions": drafting.actions, **more})
