@@ -1,6 +1,5 @@
 """One simulated cell, installed by Helm into a real API server and started from what the chart gave it."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pytest
@@ -31,8 +30,8 @@ def deployed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
     with cluster(folder) as api, Node(api, folder, {"KITTER_CLOCK_RATE": "4"}) as node:
         api.helm("install", "a", CHART, "--set", "guests[0].id=b", "--no-hooks")
-        with ThreadPoolExecutor(2) as starting:
-            list(starting.map(node.start, (f"a-{name}" for name in ("neo4j", "nats", "admin", "simulator", *SERVICES))))
+        node.start("a-neo4j", "a-nats")
+        node.start(*(f"a-{name}" for name in ("admin", "simulator", *SERVICES)))
 
         def is_healthy():
             node.restart_ended()

@@ -88,7 +88,8 @@ def cluster(folder):
             "--service-account-issuer=test",
             f"--token-auth-file={folder / 'tokens'}",
             *(f"--{name}-file={pem}" for name in ("tls-cert", "tls-private-key")),
-            *(f"--service-account-{name}-file={folder / 'tls.key'}" for name in ("key", "signing-key")),
+            f"--service-account-key-file={folder / 'tls.crt'}",
+            f"--service-account-signing-key-file={folder / 'tls.key'}",
         ]
         for name, options in (("etcd", etcd), ("kube-apiserver", apiserver)):
             output = stack.enter_context((folder / f"{name}.log").open("w"))
@@ -96,5 +97,6 @@ def cluster(folder):
             stack.enter_context(process)
             stack.callback(process.kill)
         reached = Cluster(api, token, folder)
-        eventually(reached.answers, within_s=180)
+        eventually(lambda: process.poll() is not None or reached.answers(), within_s=180)
+        assert process.poll() is None, (folder / "kube-apiserver.log").read_text()
         yield reached

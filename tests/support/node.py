@@ -14,6 +14,7 @@ import tarfile
 import tempfile
 import threading
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import kitter.example
@@ -61,9 +62,11 @@ class Node:
         spec = self._cluster.call(f"statefulsets/{name}")["spec"]["template"]["spec"]
         self._running[name] = self._initialised(name, spec)
 
-    def start(self, name):
-        self.prepare(name)
-        self._spawn(name)
+    def start(self, *names):
+        with ThreadPoolExecutor(2) as preparing:
+            list(preparing.map(self.prepare, names))
+        for name in names:
+            self._spawn(name)
 
     def restart_ended(self):
         for name in [name for name, process in self.processes.items() if process.poll() is not None]:
@@ -72,7 +75,9 @@ class Node:
     def _spawn(self, name):
         command, environment = self._running[name]
         with self.outputs[name].open("a") as output:
-            self.processes[name] = subprocess.Popen(tethered(*command), env=environment, stdout=output, stderr=output)
+            self.processes[name] = subprocess.Popen(
+                tethered("/usr/bin/env", *command), env=environment, stdout=output, stderr=output
+            )
 
     def stop(self, name):
         with self.processes.pop(name) as process:
