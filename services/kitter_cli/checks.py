@@ -10,16 +10,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kitter.cell.file import read_cell
+from kitter.cell.robot import Robot
 from kitter.client import AsyncClient
-from kitter.errors import KitterError, Unavailable
+from kitter.errors import KitterError, Unavailable, needing_extra
 from kitter.home import Home
-from kitter.launch.launcher import nats_answers
+from kitter.launch.launcher import health_of
 from kitter.launch.nats_binary import cached_path, find_nats_server, version_of
 from kitter.launch.running import Running, find_running
 from kitter.settings import Settings
 from kitter.tasks.templates import read_templates
+from kitter_cli.real_cell import checked_cell
 
-_DEMO_MODULES = ("cv2", "mcap_protobuf", "mujoco", "nicegui", "ompl", "onnxruntime", "rtde_control", "scipy")
+_DEMO_MODULES = ("cv2", "mcap_protobuf", "mujoco", "nicegui", "numba", "ompl", "onnxruntime", "rtde_control", "scipy")
 _MESA = {
     "debian": "sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri libgl1",
     "fedora": "sudo dnf install mesa-libEGL mesa-libGL mesa-dri-drivers",
@@ -43,28 +45,27 @@ def require_simulator() -> None:
 
 def examine(settings: Settings) -> Iterator[Finding]:
     yield _packages()
-    yield _graphics()
-    for check in (_nats_server, _data_folder, _models, _templates, _cell_file):
+    if settings.cell_file is None:  # Only the simulator draws.
+        yield _graphics()
+    for check in (_nats_server, _data_folder, _models, _templates):
         name = check.__name__.strip("_").replace("_", " ")
         try:
             yield Finding(name, True, check(settings))
         except KitterError as error:
             yield Finding(name, False, str(error))
+    yield from _cell(settings)
     home = Home(settings.home)
     if running := find_running(home):
-        for name, healthy in asyncio.run(health_of(home, running)).items():
+        for name, healthy in asyncio.run(_health(running)).items():
             yield Finding(name, healthy, "healthy" if healthy else f"not healthy; see {home.run / f'{name}.log'}")
 
 
-async def health_of(home: Home, running: Running) -> dict[str, bool]:
-    client = AsyncClient(running.addresses, home.secret(), running.cell_id)
+async def _health(running: Running) -> dict[str, bool]:
+    cell = AsyncClient.local()
     try:
-        checks = (
-            nats_answers(running.addresses[name]) if name == "nats" else client.healthy(name) for name in running.pids
-        )
-        return dict(zip(running.pids, await asyncio.gather(*checks), strict=True))
+        return await health_of(cell, running.pids)
     finally:
-        await client.close()
+        await cell.close()
 
 
 def _packages() -> Finding:
@@ -111,7 +112,28 @@ def _templates(settings: Settings) -> str:
     return f"{len(read_templates(settings.templates))} in {settings.templates}"
 
 
-def _cell_file(settings: Settings) -> str:
-    if settings.cell_file is None:
-        return "none is set; the demo makes its own"
-    return f"{settings.cell_file} has {len(read_cell(settings.cell_file).places)} places"
+def _cell(settings: Settings) -> Iterator[Finding]:
+    if (path := settings.cell_file) is None:
+        yield Finding("cell file", True, "none is set; the demo makes its own")
+        return
+    try:
+        cell = read_cell(path)
+    except KitterError as error:
+        yield Finding("cell file", False, str(error))
+        return
+    try:
+        checked_cell(path, with_robot=cell.has_robot)
+    except KitterError as error:  # The robot can still say what the file lacks, such as its serial number.
+        yield Finding("cell file", False, str(error))
+    else:
+        yield Finding(
+            "cell file", True, f"{path} has {len(cell.places)} places{'' if cell.has_robot else ', no robot'}"
+        )
+    if cell.has_robot:
+        yield from asyncio.run(_robot(cell.robot))
+
+
+async def _robot(robot: Robot) -> list[Finding]:
+    with needing_extra("motion"):
+        from kitter.robot.control.examination import examine_robot
+    return [Finding(*found) async for found in examine_robot(robot)]

@@ -2,16 +2,14 @@
 
 import asyncio
 import uuid
-from ipaddress import ip_address
 from typing import NoReturn
 
 from kitter.cell.file import require_commissioned
-from kitter.errors import BadInput
 from kitter.robot.by_hand import Fetching
 from kitter.robot.owner import Owner
 from kitter.robot.planning import Planner
 from kitter.robot.recorded import read_recorded
-from kitter.robot.rehearsal import survey
+from kitter.robot.rehearsal import surveyed_planner
 from kitter.robot.requests import Request
 from kitter.robot.sight import Sight
 from kitter.robot.station import Station
@@ -30,7 +28,10 @@ _ARM_EVERY_REAL_S = 0.02
 
 
 async def main(runtime: Runtime) -> None:
-    planner = checked_planner(runtime) if runtime.cell.has_robot else None
+    cell, path = runtime.cell, runtime.settings.cell_file
+    if cell.has_robot and runtime.home.kind() != "simulated":
+        require_commissioned(cell, path)
+    planner = surveyed_planner(cell, path) if cell.has_robot else None
     lease = await Lease.acquire(runtime.bus, runtime.settings.cell_id)
     journal = Journal(runtime.log, lease)
     try:
@@ -42,30 +43,9 @@ async def main(runtime: Runtime) -> None:
         await lease.release()
 
 
-def checked_planner(runtime: Runtime) -> Planner:
-    cell, path = runtime.cell, runtime.settings.cell_file
-    if runtime.home.kind() != "simulated":
-        require_commissioned(cell, path)
-    elif not is_loopback(cell.robot.address):
-        raise BadInput(f"{path}: a simulated cell drives only an emulator on this machine, not {cell.robot.address}")
-    try:
-        planner = Planner(cell)
-        survey(planner)
-    except BadInput as error:
-        raise BadInput(f"{path}: {error}") from error
-    return planner
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 async def drive_robot(runtime: Runtime, planner: Planner, journal: Journal, lease: Lease) -> None:
     places_file = runtime.home.path / "places.yaml"
-    owner = Owner(planner, runtime.clock, journal.post, lease.is_held)
+    owner = Owner(planner, runtime.clock, journal.post, lease.is_held, simulated=runtime.home.kind() == "simulated")
     station = Station(owner, runtime.clock, journal.post, read_recorded(places_file))
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(owner.keep_linked())

@@ -100,7 +100,7 @@ class Servicer(MotionServiceServicer):
 
     async def RecordPlace(self, request: pb.RecordPlaceRequest, context: object) -> pb.RecordPlaceResponse:
         name = _plain("a place's name", request.name)
-        if name in self._owner.planner.cell.places:
+        if name in (*self._owner.planner.cell.places, "home"):
             raise BadInput(f"{name!r} is a place of the cell file; choose another name")
         async with self._recording:
             recorded = self._station.recorded

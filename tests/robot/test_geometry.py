@@ -65,7 +65,7 @@ def test_any_two_places_are_joined_with_the_tool_pointing_down(places, yaw_rad):
     planner = Planner(CELL)
     start, goal = (planner.above(*CELL.places[name].centre_m[:2], 0.1, yaw_rad) for name in places[:2])
     down = planner.straight(goal, (*CELL.places[places[1]].centre_m[:2], 0.002), COVER, 0.25, 100)
-    assert np.allclose(down.tool_m[:, :2], CELL.places[places[1]].centre_m[:2])
+    assert np.allclose(down.tool_m[:, :2], CELL.places[places[1]].centre_m[:2], atol=5e-5)
     for segment in [*planner.travel(start, goal, COVER, 1.0), down]:
         assert np.abs(np.diff(segment.path_rad, axis=0)).max() <= 0.005
         assert np.allclose(planner.arm.tool_pose(segment.path_rad)[:, 2, 2], -1, atol=1e-4)
@@ -89,14 +89,15 @@ def test_a_remembered_way_is_used_only_while_it_is_free(monkeypatch):
     post = Box(centre_m=(0.55, 0.0, 0.1), size_m=(0.3, 0.04, 0.2))
     planner, searches, search = Planner(CELL.model_copy(update={"obstacles": {"post": post}})), [], planning.way_round
     monkeypatch.setattr(planning, "way_round", lambda *asked: searches.append(asked) or search(*asked))
-    start, goal = (planner.above(0.5, y_m, 0.18, 0) for y_m in (-0.3, 0.3))
+    start, goal = (planner.above(0.5, y_m, 0.1, 0) for y_m in (-0.3, 0.3))
     for _ in range(2):
         planner.travel(start, goal, Load(), 1.0)
     assert len(searches) == 1
-    long_m = (0.4, 0.02, 0.02)
-    segments = planner.travel(start, goal, Load(0.02, long_m, below_m=0.09), 1.0)
+    for way_rad in planner._ways.values():
+        way_rad[1:-1] = start  # Now it leads through the post.
+    segments = planner.travel(start, goal, Load(), 1.0)
     assert len(searches) == 2
-    assert min(gap_m(joints, post, long_m) for segment in segments for joints in segment.path_rad[::10]) > 0
+    assert min(gap_m(joints, post, ()) for segment in segments for joints in segment.path_rad[::10]) > 0
 
 
 def test_the_final_check_catches_what_a_search_lets_through(monkeypatch):

@@ -71,12 +71,19 @@ class Score:
     returned: int = 0
     """Deliveries that were fetched in vain."""
 
+    def __str__(self) -> str:
+        return (
+            f"{self.units} units. Of {self.steps} steps with parts to fetch, {self.foreseen} were foreseen and "
+            f"{self.in_tray} had their parts in the tray. {self.fetched} fetched, {self.returned} taken back."
+        )
+
 
 @dataclass
 class Scorer:
     score: Score = field(default_factory=Score)
     _per_delivery: dict[str, int] = field(default_factory=dict)
     _unused: Counter[str] = field(default_factory=Counter)
+    _open_id: str = ""
     _open: PartRequested = field(default_factory=PartRequested)
 
     def logged(self, event: Event) -> None:
@@ -85,8 +92,8 @@ class Scorer:
                 sourcing = event.unit_started.sourcing
                 self._per_delivery = {part: sourcing[part].parts_per_delivery for part in sourcing}
             case "part_requested":
-                self._open = event.part_requested
-            case "move_ended":
+                self._open_id, self._open = event.id, event.part_requested
+            case "move_ended" if event.move_ended.request_id == self._open_id:
                 if event.move_ended.outcome == moves.OUTCOME_DELIVERED:
                     self._count_delivery(self._open)
                 self._open = PartRequested()

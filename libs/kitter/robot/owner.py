@@ -35,7 +35,9 @@ _READINGS_TO_AGREE = 50
 
 
 class Owner:
-    def __init__(self, planner: Planner, clock: Clock, post: Post, leased: Callable[[], bool]) -> None:
+    def __init__(
+        self, planner: Planner, clock: Clock, post: Post, leased: Callable[[], bool], *, simulated: bool
+    ) -> None:
         self.planner = planner
         self.sight = Sight(planner.cell, clock)
         self.epoch = ""
@@ -49,6 +51,7 @@ class Owner:
         self._clock = clock
         self._post = post
         self._leased = leased
+        self._simulated = simulated
         self._gripper: Gripper | None = None
         self._link_problem = "There is no link to the robot's controller yet."
         self._recovering = False
@@ -150,6 +153,8 @@ class Owner:
     async def _take_control(self, hold_id: str, driver: Driver, gripper: Gripper) -> Mover:
         robot, shown = self._robot, self.hold_in_force.robot_held.fault
         identity = await identify(robot.address)
+        if self._simulated and not identity.emulated:
+            raise Halted(moves.FAULT_WRONG_ROBOT, f"This cell is simulated, and {robot.address} is not its emulator.")
         if cause := fitness.another_robot(identity, robot) or fitness.safety_stop(driver.reading):
             raise cause
         if cause := fitness.power_off(driver.reading) or fitness.local_mode(identity):

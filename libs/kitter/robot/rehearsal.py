@@ -1,7 +1,9 @@
 """Go through a task against the cell's collision model, with no robot and no camera."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
+from kitter.cell.file import Cell
 from kitter.errors import BadInput
 from kitter.robot.actions import Choreography
 from kitter.robot.admission import Errand, Visit, admit
@@ -41,8 +43,16 @@ def walk_through(
     return seconds
 
 
-def survey(planner: Planner) -> None:
-    """Raise `BadInput` unless the whole arm can go from home down into the middle of every bin and slot."""
+def surveyed_planner(cell: Cell, path: Path | None) -> Planner:
+    """Raises `BadInput`, naming `path`, unless the whole arm can go from home down into every bin and slot."""
+    try:
+        _survey(planner := Planner(cell))
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from error
+    return planner
+
+
+def _survey(planner: Planner) -> None:
     robot, closed = planner.cell.robot, Load(opening_m=0.0)
     for name, place in (planner.cell.places_of("bin") | planner.cell.places_of("slot")).items():
         x_m, y_m, z_m = place.centre_m

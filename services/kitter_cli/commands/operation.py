@@ -1,53 +1,51 @@
-"""`kitter status`, `refill`, `serve` and `doctor`."""
+"""`kitter up`, `refill`, `serve` and `doctor`."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from kitter.errors import BadInput, Unavailable, unknown_name
-from kitter_cli.output import JsonOption, print_json, print_result
+from kitter.errors import BadInput, unknown_name
+from kitter_cli.output import JsonOption, print_json, print_result, tell
 
 app = typer.Typer()
 
+Config = Annotated[Path | None, typer.Option(metavar="CELL.yaml", help="The cell file, in place of KITTER_CELL_FILE.")]
+
 
 @app.command()
-def status(as_json: JsonOption = False) -> None:
-    """Show the running cell. Exits with 1 if none runs, or a service is not healthy."""
-    import asyncio
-    from contextlib import suppress
-
-    from kitter.client import Client
-    from kitter.home import Home
-    from kitter.launch.running import find_running
+def up(
+    config: Config = None,
+    no_robot: Annotated[bool, typer.Option("--no-robot", help="A person fetches the parts; nothing moves.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the cell on its real devices, until Ctrl-C. The robot stays held until a person resumes it."""
+    from kitter.progress.phrases import describe
+    from kitter.robot.by_hand import Scorer
     from kitter.settings import read_settings
-    from kitter.v1.console_pb2 import GetLinkRequest
-    from kitter_cli.checks import health_of
+    from kitter.v1.events_pb2 import Event
+    from kitter_cli.cells import run_to_end
+    from kitter_cli.real_cell import checked_cell, run_cell
 
-    home = Home(read_settings().home)
-    running = find_running(home)
-    if running is None:
-        if as_json:
-            print_json({"console": None, "services": {}})
-        raise Unavailable(f"no cell is running from {home.path}")
-    health = asyncio.run(health_of(home, running))
-    console = None
-    with suppress(Unavailable), Client.local(home.path) as cell:
-        console = cell.console.GetLink(GetLinkRequest(), timeout=2).url
+    def ready(console_url: str) -> None:
+        (tell if as_json else print_result)(f"The cell is ready. Console: {console_url}")
+
+    def heard(event: Event) -> None:
+        scorer.logged(event)
+        if line := describe(event):
+            tell(line)
+        if event.HasField("unit_finished"):
+            tell(f"So far: {scorer.score}")
+
+    settings, scorer = read_settings(), Scorer()
+    if (path := config or settings.cell_file) is None:
+        raise BadInput("a real cell needs its cell file; give --config, or set KITTER_CELL_FILE")
+    run_to_end(run_cell(settings, checked_cell(path, with_robot=not no_robot), ready, heard))
     if as_json:
-        services = {
-            name: {"pid": pid, "address": running.addresses[name], "healthy": health[name]}
-            for name, pid in running.pids.items()
-        }
-        print_json({"console": console, "services": services})
+        print_json(asdict(scorer.score))
     else:
-        for name, pid in running.pids.items():
-            print_result(
-                f"{name:11} {running.addresses[name]:16} pid {pid:<8} {'healthy' if health[name] else 'NOT HEALTHY'}"
-            )
-        print_result(f"Console: {console or 'not available'}")
-    if not all(health.values()):
-        raise typer.Exit(1)
+        print_result(str(scorer.score))
 
 
 @app.command()
@@ -84,12 +82,13 @@ def serve(name: Annotated[str, typer.Argument(help="Such as state, graph or moti
 
 
 @app.command()
-def doctor(as_json: JsonOption = False) -> None:
-    """Say what is wrong with this machine or its cell. Exits with 1 if anything is."""
+def doctor(config: Config = None, as_json: JsonOption = False) -> None:
+    """Say what is wrong with this machine or its cell. It moves nothing. Exits with 1 if anything is."""
     from kitter.settings import read_settings
     from kitter_cli.checks import examine
 
-    findings = list(examine(read_settings()))
+    settings = read_settings()
+    findings = list(examine(settings.model_copy(update={"cell_file": config or settings.cell_file})))
     if as_json:
         print_json({"checks": [asdict(finding) for finding in findings]})
     else:

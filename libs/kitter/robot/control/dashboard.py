@@ -8,6 +8,8 @@ from kitter.robot.faults import Halted
 from kitter.v1.moves_pb2 import FAULT_LINK_LOST
 
 PORT = 29999
+EMULATED = "emulated by kitter"
+"""What the emulator adds to its version, so that a simulated cell never drives a real arm."""
 _ANSWERS_WITHIN_S = 2.5
 _FIRST_E_SERIES = 5
 
@@ -20,6 +22,7 @@ class Identity(NamedTuple):
     """Likewise."""
     remote: bool
     """Whether it takes commands from the network. A CB3 always does."""
+    emulated: bool
 
 
 async def identify(host: str) -> Identity:
@@ -34,7 +37,13 @@ async def identify(host: str) -> Identity:
         raise Halted(FAULT_LINK_LOST, f"What answers at {host}:{PORT} is no UR controller. Check the address.")
     suffix = "e" if int(software[1]) >= _FIRST_E_SERIES else ""
     size = re.fullmatch(r"(UR\d+)e?", model)
-    return Identity(software[0], size[1].lower() + suffix if size else "", serial * serial.isdigit(), remote != "false")
+    return Identity(
+        software[0],
+        size[1].lower() + suffix if size else "",
+        serial * serial.isdigit(),
+        remote != "false",
+        EMULATED in version,
+    )
 
 
 async def _ask(host: str, *questions: str) -> list[str]:

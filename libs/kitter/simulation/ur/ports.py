@@ -89,7 +89,7 @@ def _dashboard_answer(controller: Controller, request: str) -> str:
         "running": f"Program running: {str(controller.program == Program.PLAYING).lower()}",
         "robotmode": f"Robotmode: {Mode(controller.mode).name}",
         "safetymode": f"Safetymode: {Safety(controller.safety).name}",
-        "PolyscopeVersion": f"URSoftware {'.'.join(map(str, controller.version))}",
+        "PolyscopeVersion": f"URSoftware {'.'.join(map(str, controller.version))} ({dashboard.EMULATED})",
         "get robot model": "UR5",
         "get serial number": controller.serial,
     }
