@@ -79,7 +79,16 @@ async def measure(starts: int, stops: int) -> None:
             for name, by_call in (("PartRequested", False), ("Execute", True)):
                 median_ms, most_ms = np.percentile([await start_ms(rig, by_call) for _ in range(starts)], [50, 100])
                 print(json.dumps({"start": name, "median_ms": round(median_ms), "most_ms": round(most_ms)}), flush=True)
-            for fault in ("stop", "cancel", "hand", "frozen camera", "silent link", "closed link", "SIGSTOP", "kill -9"):
+            for fault in (
+                "stop",
+                "cancel",
+                "hand",
+                "frozen camera",
+                "silent link",
+                "closed link",
+                "SIGSTOP",
+                "kill -9",
+            ):
                 most_ms, most_mm = np.max([await stop_ms_and_mm(rig, fault) for _ in range(stops)], axis=0)
                 print(json.dumps({"stop": fault, "most_ms": round(most_ms), "most_mm": round(most_mm)}), flush=True)
 

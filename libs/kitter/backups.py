@@ -12,7 +12,7 @@ from kitter.home import Home, Kind
 from kitter.recordings.kept import cited_folder
 
 MANIFEST, LOG, GRAPH, HOME = "backup.json", "log.snapshot", "graph.backup", "home"
-_APART = ("run", "log", "frames", "clips", "graph.sqlite", ".")
+_APART = ("run", "log", "frames", "clips", "detectors", "graph.sqlite", ".")
 """What the names begin with that are not copied as files."""
 
 

@@ -10,19 +10,24 @@ from typer.core import TyperGroup
 
 _USING_A_CELL = (
     "backup",
+    "camera *",
+    "doctor",
     "graph *",
     "model gate",
     "model revert",
     "model serving",
     "model swap",
     "model train",
+    "motion *",
+    "parts teach-place",
     "recipe *",
     "record",
     "refill",
     "review *",
     "status",
+    *(f"task {name}" for name in ("draft", "enrich", "history", "import", "run")),
 )
-_NEVER = ("graph align", "recipe import", "recipe learn")
+_NEVER = ("camera board", "graph align", "motion plan", "recipe import", "recipe learn")
 
 
 def add_cell_options(group: TyperGroup) -> None:

@@ -20,6 +20,10 @@ class Deployed:
         assert result.returncode == 0, result.stderr
         return result.stdout
 
+    def is_healthy(self):
+        self.node.restart_ended()
+        return self.node.execute("a-admin", "kitter", "status").returncode == 0
+
     def profile(self, name, role, folder):
         self.admin("access", "add", name, "--role", role, "--out", path := folder / f"{name}.pem")
         return path
@@ -32,10 +36,6 @@ def deployed(tmp_path_factory):
         api.helm("install", "a", CHART, "--set", "guests[0].id=b", "--no-hooks")
         node.start("a-neo4j", "a-nats")
         node.start(*(f"a-{name}" for name in ("admin", "simulator", *SERVICES)))
-
-        def is_healthy():
-            node.restart_ended()
-            return node.execute("a-admin", "kitter", "status").returncode == 0
-
-        eventually(is_healthy, within_s=240)
-        yield Deployed(api, node)
+        cell = Deployed(api, node)
+        eventually(cell.is_healthy, within_s=240)
+        yield cell

@@ -18,7 +18,7 @@ from kitter.upgrades.folders import model_folder
 from kitter.v1.archive_pb2 import WatchEventsRequest
 from kitter.v1.motion_pb2 import GetRobotRequest, ResumeRequest
 from kitter.v1.state_pb2 import StartUnitRequest
-from support.commands import kitter, kitter_json
+from support.commands import eventually, kitter, kitter_json
 from support.history import shuffled_model, twin_model
 from support.kubernetes import CHART
 from support.tools import tool
@@ -102,6 +102,13 @@ def test_metrics_need_their_token_and_hold_all_that_the_alerts_ask_for(deployed,
     (group,) = YAML(typ="safe").load(CHART / "files/alerts.yaml")["groups"]
     for name in {name for rule in group["rules"] for name in re.findall(r"kitter_\w+", rule["expr"])}:
         assert f"\n{name}" in metrics
+
+
+def test_the_services_find_nats_again_after_it_is_killed(deployed):
+    deployed.node.stop("a-nats")
+    eventually(lambda: not deployed.is_healthy())
+    deployed.node.start("a-nats")
+    eventually(deployed.is_healthy)
 
 
 def test_an_upgrade_gates_its_model_and_a_rollback_brings_the_old_one_back(deployed, engineer, tmp_path):

@@ -116,7 +116,7 @@ def test_a_moved_model_answers_exactly_as_before_in_a_process_without_torch(auto
     ("name", "spoil", "message"),
     [
         ("paths.onnx", lambda data: data[:-1], "paths.onnx: damaged"),
-        ("card.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "of format 1: format"),
+        ("card.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "kitter reads: format"),
         ("card.json", lambda data: data.replace(b'"graph.npz"', b'"../graph.npz"'), "card.json: not the card"),
         ("card.json", lambda data: data[:20], "card.json: not the card"),
     ],

@@ -97,7 +97,11 @@ def plan(tmp_path, problems, *options, code=0):
 
 def test_plan_leads_round_a_thin_wall_or_says_why_not(robot, tmp_path):
     across = {"start": [-1.4, 0, 0, 0], "goal": [0.6, 0, 0, 0], "obstacles": [WALL]}
-    problems = [across, across | {"goal": [-0.2, 0, 0, 0], "obstacles": [WALL | {"size": [0.5, 1, 1]}]}, across | {"start": [3.1, 0, 0, 0]}]
+    problems = [
+        across,
+        across | {"goal": [-0.2, 0, 0, 0], "obstacles": [WALL | {"size": [0.5, 1, 1]}]},
+        across | {"start": [3.1, 0, 0, 0]},
+    ]
     said = plan(tmp_path, problems, "--robot", robot, "--margin=0.02")
     found, in_the_wall, too_far = map(json.loads, said.stdout.splitlines())
     path_rad = np.array(found["path"])

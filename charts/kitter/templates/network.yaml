@@ -6,7 +6,7 @@
   "state" (list "nats" "graph" "inference" "transfer")
   "graph" (list "nats" "neo4j")
   "inference" (list "nats")
-  "transfer" (list "nats" "graph")
+  "transfer" (list "nats" "graph" "motion")
   "motion" (list "nats")
   "console" (append (without $all "console") "nats")
   "archive" (list "nats" "graph" "inference" "perception")

@@ -13,6 +13,7 @@ _CALLERS = {
     "ConsoleService/GetLink": ("station", "admin"),  # The link opens the page that starts the arm.
     "ArchiveService/ExportBackup": ("engineer", "admin"),
     "GraphService/AddOrders": (*_ENGINEERS, "simulator"),
+    "GraphService/ApproveTask": (*_STATION, *_ENGINEERS, "state"),
     "GraphService/Backup": (*_ENGINEERS, "archive"),
     "MotionService/Stop": _EVERYONE,
     "StateService/EraseOperator": _ENGINEERS,

@@ -53,7 +53,7 @@ def read_card(folder: Path, model: type[Card], kind: str) -> Card:
     except ValidationError as error:
         fault = min(error.errors(), key=lambda fault: fault["loc"] not in (("format",), ("kind",)))
         place = "".join(f"{key}: " for key in fault["loc"])
-        raise BadInput(f"{path}: not the card of {kind} of format 1: {place}{fault['msg']}") from error
+        raise BadInput(f"{path}: not the card of {kind} that this kitter reads: {place}{fault['msg']}") from error
 
 
 def read_files(folder: Path, expected: Checksums) -> dict[str, bytes]:

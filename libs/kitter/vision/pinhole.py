@@ -28,7 +28,9 @@ class Pinhole:
     def to_pixels(self, points_m: ArrayLike) -> Floats:
         """Shape (..., 3) in the base frame to (..., 2)."""
         in_camera_m = self._in_camera(points_m)
-        return np.asarray(self._distorted(in_camera_m[..., :2] / in_camera_m[..., 2:]) * self._focal_px + self._centre_px)
+        return np.asarray(
+            self._distorted(in_camera_m[..., :2] / in_camera_m[..., 2:]) * self._focal_px + self._centre_px
+        )
 
     def pixels_per_m(self, points_m: ArrayLike) -> Floats:
         """How large things look at each point. Shape (..., 3) to (...)."""
@@ -57,7 +59,9 @@ class Pinhole:
         k1, k2, p1, p2, k3 = self._distortion
         x, y = slopes[..., 0], slopes[..., 1]
         squared = np.minimum(x**2 + y**2, (1.2 * self._widest_slope) ** 2)  # Beyond the picture, the model runs wild.
-        tangential = np.stack([2 * p1 * x * y + p2 * (squared + 2 * x**2), p1 * (squared + 2 * y**2) + 2 * p2 * x * y], -1)
+        tangential = np.stack(
+            [2 * p1 * x * y + p2 * (squared + 2 * x**2), p1 * (squared + 2 * y**2) + 2 * p2 * x * y], -1
+        )
         return np.asarray(slopes * (1 + squared * (k1 + squared * (k2 + squared * k3)))[..., None] + tangential)
 
     def _in_camera(self, points_m: ArrayLike) -> Floats:

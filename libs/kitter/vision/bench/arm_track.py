@@ -37,7 +37,10 @@ class ArmTrack:
         if not readings:
             return []
         held_m = max((tuple(arm.held_size_m) for arm in readings), key=sum)
-        return [base_capsules(self._kinematics, pose, held_size_m=held_m) for pose in _evenly([arm.joints_rad for arm in readings])]
+        return [
+            base_capsules(self._kinematics, pose, held_size_m=held_m)
+            for pose in _evenly([arm.joints_rad for arm in readings])
+        ]
 
 
 def _evenly(path_rad: Sequence[Sequence[float]]) -> NDArray[np.float64]:

@@ -162,6 +162,8 @@ def _look(name: str, outlines: Sequence[Points], heights_m: Mapping[str, float])
     boxes: list[Box] = [box_around(outline) for outline in outlines]
     areas = [cv2.contourArea(outline.astype(np.float32)) for outline in outlines]
     oblong = statistics.median(box.length_px / box.width_px for box in boxes) > _OBLONG
-    square = statistics.median(area / box.length_px / box.width_px for area, box in zip(areas, boxes, strict=True)) > 0.93
+    square = (
+        statistics.median(area / box.length_px / box.width_px for area, box in zip(areas, boxes, strict=True)) > 0.93
+    )
     part, cup = name.removesuffix(_CUP_SUFFIX), name.endswith(_CUP_SUFFIX)
     return Look(part=part, cup=cup, height_m=None if cup else heights_m.get(part), symmetry=2 if oblong else 4 * square)
