@@ -2,7 +2,6 @@
 
 import asyncio
 import uuid
-from collections import deque
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from typing import NamedTuple
@@ -48,7 +47,7 @@ class EventLog:
         self._clock = clock
         self.stream = f"kitter-{cell_id}"
         self._prefix = f"kitter.{cell_id}.log"
-        self._recent: deque[Event] = deque(maxlen=256)
+        self._newest = Event()
         self.end_at_start = 0
         """The last position when this process joined."""
 
@@ -67,7 +66,8 @@ class EventLog:
         event.id = event.id or uuid.uuid4().hex
         event.cell, event.source, event.time_s = self._cell_id, self._source, self._clock.now_s()
         event.wall_time.GetCurrentTime()
-        event.trace = trace.current() or self._trace_of_cause(event, after) or trace.new()
+        cause = self._newest.trace if self._newest.position == after else ""  # A decision follows from the last event.
+        event.trace = event.trace or trace.current() or cause or trace.new()
         subject, payload = f"{self._prefix}.{event.WhichOneof('kind')}", event.SerializeToString()
         # A conditional write cannot land twice. For any other, the server drops a repeat of the id.
         headers = {"Nats-Msg-Id": event.id} if after is None else {"Nats-Expected-Last-Sequence": str(after)}
@@ -112,8 +112,7 @@ class EventLog:
                         continue
                     if (position := message.metadata.sequence.stream) > after:
                         after = position
-                        self._recent.append(event := _decode(message.data, position))
-                        yield event
+                        yield self._seen(_decode(message.data, position))
             finally:
                 with suppress(errors.Error):
                     await subscription.unsubscribe()
@@ -138,19 +137,16 @@ class EventLog:
             await self._jetstream.purge_stream(self.stream, seq=before)
 
     def _published(self, event: Event) -> Event:
-        self._recent.append(event)
         kind = event.WhichOneof("kind")
         metrics.EVENTS.labels(kind).inc()
         if structlog.is_configured():  # A command's output is its result.
             logger.info("event", kind=kind, position=event.position, trace=event.trace)
-        return event
+        return self._seen(event)
 
-    def _trace_of_cause(self, event: Event, after: int | None) -> str:
-        """A decision follows from the event before it, and a move from its request."""
-        request_id = getattr(getattr(event, event.WhichOneof("kind") or "id"), "request_id", None)
-        return next(
-            (each.trace for each in reversed(self._recent) if each.position == after or each.id == request_id), ""
-        )
+    def _seen(self, event: Event) -> Event:
+        if event.position > self._newest.position:
+            self._newest = event
+        return event
 
     async def _read(self, *, seq: int | None = None, subject: str | None = None) -> Event | None:
         while True:
