@@ -134,3 +134,24 @@ def test_goals_that_are_worded_for_each_object_leave_the_skills_to_the_groups():
     known, new, _ = puzzle(1, "confounded")
     known, new = ([KnownCase(**dict(c, goal=[f"{c.goal[0]} {c.object[:4]}"])) for c in each] for each in (known, new))
     assert [answer.actions for answer in answers(known, new)] == [task.actions for task in new]
+
+
+VALUES = st.one_of(
+    st.none(), st.booleans(), st.floats(), st.sampled_from(["a", "B", "7"]), st.lists(st.integers(), max_size=2)
+)
+CASES = st.builds(
+    lambda thing, goal, said, properties: case(thing, goal, said, **properties),
+    st.sampled_from(["x", "y", "z", "("]),
+    st.sampled_from(["up", "down", "-"]),
+    st.sampled_from(["a", "a b", "b a", "a a"]),
+    st.dictionaries(st.sampled_from(["p", "q"]), VALUES),
+)
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=40)
+@given(st.lists(CASES, min_size=1, max_size=30), CASES, st.sampled_from(["evidence", "shortest-path"]))
+def test_any_known_tasks_give_an_answer_with_a_confidence(known, new, method):
+    (answer,) = answers(known, [new], method)
+    assert 0 <= answer.confidence <= 1
+    assert answer.source or new.goal not in [each.goal for each in known]

@@ -7,6 +7,8 @@ from scipy.spatial.transform import Rotation
 from kitter.errors import BadInput
 from kitter.example import EXAMPLE_FOLDER, gearbox
 from kitter.manuals.blocks import Paragraph, Place
+from kitter.robot.planning import Planner
+from kitter.robot.rehearsal import rehearse
 from kitter.simulation.layout import simulated_cell
 from kitter.tasks.drafting import draft_of
 from kitter.tasks.guided import guided_actions
@@ -124,3 +126,4 @@ def test_guided_poses_become_a_template():
     template = draft_of(BUSH, guided_actions([*poses, pose("slot-2", 70, 50, 45)], CELL, BUSH), TEMPLATES)
     assert verbs(template).replace("surround surround", "surround") == f"{CARRY} rotate release lift lift"
     assert {action.do: action.angle_deg for action in template.actions}["rotate"] == 45
+    assert rehearse(Planner(CELL), template.task("a"), "slot-1", "slot-2") > 1

@@ -40,7 +40,7 @@ class Relation(Document):
     model_config = Document.model_config | {"serialize_by_alias": True}
 
 
-Entry = TypeVar("Entry", EntityType, Relation)
+Entry = TypeVar("Entry", bound=EntityType | Relation)
 
 
 class OntologyFile(Document):

@@ -57,7 +57,7 @@ def candidates(
     nearness = np.exp([-_distance(workpiece, sources[row].workpiece) for row in rows])
     order = np.argsort(-shares * nearness, kind="stable")
     ranked = [sources[rows[index]] for index in order]
-    reasons = [*deciding.deciders(case), *_nearer_in(workpiece, [task.workpiece for task in ranked])]
+    reasons = [*deciding.deciders(case), *_nearer_in(workpiece, [task.workpiece for task in ranked])] or ["size"]
     found = [
         _rated(task, workpiece, shares[index] * nearness[index], reasons)
         for task, index in zip(ranked, order, strict=True)
@@ -143,10 +143,10 @@ def _distance(workpiece: pb.Workpiece, known: pb.Workpiece) -> float:
 
 
 def _nearer_in(workpiece: pb.Workpiece, ranked: Sequence[pb.Workpiece]) -> list[str]:
-    """The two properties in which the first is most ahead of the second; of a lone one, those it is nearest in."""
-    first, *others = (
+    """The two properties in which the first is most ahead of the second."""
+    gaps = [
         {**_gaps(workpiece, known), "fragility": _FRAGILITY_DISTANCE * (workpiece.fragile != known.fragile)}
         for known in ranked[:2]
-    )
-    leads = {name: (others[0][name] if others else math.inf if gap else 0) - gap for name, gap in first.items()}
-    return sorted((name for name in leads if leads[name] > 0), key=lambda name: (-leads[name], first[name]))[:2]
+    ]
+    leads = {name: gaps[-1][name] - gap for name, gap in gaps[0].items()}
+    return sorted((name for name in leads if leads[name] > 0), key=lambda name: -leads[name])[:2]

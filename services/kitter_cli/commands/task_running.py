@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kitter.errors import NotFound, Refused
+from kitter.errors import BadInput, NotFound, Refused
 from kitter_cli.output import JsonOption, print_json, print_result, tell
 from kitter_cli.task_options import FragileOption, MassOption, PropertyOption, SizeOption, properties_from
 
@@ -36,7 +36,7 @@ def run(
     """Perform a skill on a part, by its own template or by transfer."""
     from kitter.client import Client
     from kitter.knowledge.experience import SUCCESSES
-    from kitter.v1.transfer_pb2 import STANDING_UNAPPROVED, TransferRequest
+    from kitter.v1.transfer_pb2 import SITE_TARGET, STANDING_UNAPPROVED, TransferRequest
 
     with Client.local() as cell:
         workpiece = _in_recipes(cell, part)
@@ -46,6 +46,8 @@ def run(
         workpiece.fragile |= fragile
         workpiece.properties.update(properties_from(properties))
         plan = cell.transfer.Transfer(TransferRequest(skill=skill, workpiece=workpiece, source=source, target=target))
+        if not (target or dry_run) and any(action.site == SITE_TARGET for action in plan.task.actions):
+            raise BadInput(f"{skill!r} takes the part somewhere; name the place with --to")
         if not (dry_run and as_json):
             (print_result if dry_run else tell)(_plan_words(plan.task))
         if plan.task.standing == STANDING_UNAPPROVED and (approve or not dry_run):

@@ -25,6 +25,7 @@ def draft(
     out: Annotated[Path, typer.Option(metavar="F.yaml", help="The new template.")],
     text: Annotated[Path | None, typer.Option(help="How-to text: Markdown, text, PDF or docx.")] = None,
     poses: Annotated[str, typer.Option(metavar="A,B,...", help="Recorded places of the running cell, in order.")] = "",
+    config: Annotated[Path | None, typer.Option(help="For --poses, the cell file; else KITTER_CELL_FILE.")] = None,
     skill: Annotated[str | None, typer.Option(help="By default that of the templates with like actions.")] = None,
     fragile: FragileOption = False,
     properties: PropertyOption = None,
@@ -46,7 +47,7 @@ def draft(
         thing = KnownObject.model_validate({**stated, "properties": properties_from(properties)})
     except ValidationError as error:
         raise BadInput(f"the object's {error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}") from error
-    actions, seated_mm, notes = _from_text(text, thing) if text else (_from_poses(poses, thing), 0.0, [])
+    actions, seated_mm, notes = _from_text(text, thing) if text else (_from_poses(poses, config, thing), 0.0, [])
     template = draft_of(thing, actions, _templates(None), skill, seated_mm)
     with replacing(out) as file:
         file.write(template_yaml(template).encode())
@@ -129,20 +130,19 @@ def _from_text(path: Path, thing: "KnownObject") -> tuple[list[dict[str, Any]], 
     return drafting.actions, drafting.seated_mm, notes
 
 
-def _from_poses(names: str, thing: "KnownObject") -> list[dict[str, Any]]:
+def _from_poses(names: str, config: Path | None, thing: "KnownObject") -> list[dict[str, Any]]:
     from kitter.cell.file import read_cell
     from kitter.client import Client
     from kitter.errors import NotFound, unknown_name
-    from kitter.home import Home
     from kitter.settings import read_settings
     from kitter.tasks.guided import guided_actions
     from kitter.v1.motion_pb2 import ListPlacesRequest
 
+    if not (cell_file := config or read_settings().cell_file):
+        raise BadInput("--poses needs the cell file; give --config, or set KITTER_CELL_FILE")
     with Client.local() as cell:
         recorded = {place.name: place for place in cell.motion.ListPlaces(ListPlacesRequest()).places}
     wanted = [name.strip() for name in names.split(",")]
     if unknown := [name for name in wanted if name not in recorded]:
         raise NotFound(unknown_name("recorded place", unknown[0], recorded))
-    settings = read_settings()
-    layout = read_cell(settings.cell_file or Home(settings.home).run / "cell.yaml")
-    return guided_actions([recorded[name] for name in wanted], layout, thing)
+    return guided_actions([recorded[name] for name in wanted], read_cell(cell_file), thing)

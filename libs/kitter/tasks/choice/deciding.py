@@ -33,7 +33,10 @@ JOINT_CAUSE = 3.0
 LEAST_DECIDING = 0.35
 MOST_ATTRIBUTES = 3
 _MOST_WEIGHED = 1_000
+_ANY_SKILL = "\n"
+"""No skill has this name."""
 _LONER = 0.2
+"""How much a cause counts that none of a trait's kin has."""
 _LEAST_SHARE = 1e-12
 _BEAM, _PARTNERS, _KEPT = 4, 40, 24
 
@@ -71,11 +74,11 @@ class Deciding:
         """The likeliest first."""
         self.beliefs: Table = softmax([self._score(each) for each in self.hypotheses])
         of_skills = {case.skill_key: self._varies[code] for case, code in zip(known, self.codes[:, SKILL], strict=True)}
-        self._importance = self._importance_in({None: self._varies.max(axis=0), **of_skills})
+        self._importance = self._importance_in({_ANY_SKILL: self._varies.max(axis=0), **of_skills})
 
     def deciders(self, case: Case) -> list[str]:
         """The properties that are likely to matter in the case's skill, the likeliest first."""
-        beliefs = self._importance.get(case.skill_key, self._importance[None])
+        beliefs = self._importance.get(case.skill_key, self._importance[_ANY_SKILL])
         return sorted((name for name in beliefs if beliefs[name] >= LEAST_DECIDING), key=lambda name: -beliefs[name])
 
     def agreement(self, cases: Sequence[Case]) -> Table:
@@ -96,7 +99,6 @@ class Deciding:
     def expect(self, cases: Sequence[Case], visible: Flags) -> Iterator[Expectation]:
         """Under each hypothesis in turn. `visible`, shape [cases, known], is what each case may learn from."""
         codes = self.attributes.codes(cases)
-
         equal_in = cache(lambda column: codes[:, column, None] == self.codes[:, column])
 
         def equal(columns: Columns) -> Flags:
@@ -128,7 +130,7 @@ class Deciding:
                 support += share * is_seen(cause)[:, None]
             yield Expectation(chances, support.min(axis=1, where=varies, initial=1), is_seen(hypothesis))
 
-    def _importance_in(self, varying: Mapping[str | None, Table]) -> dict[str | None, dict[str, float]]:
+    def _importance_in(self, varying: Mapping[str, Table]) -> dict[str, dict[str, float]]:
         """By skill and property: the most belief that any trait which varies in the skill follows from the property."""
         of_traits: dict[str, Table] = {}
         for hypothesis, belief in zip(self.hypotheses, self.beliefs, strict=True):
@@ -173,14 +175,11 @@ class Deciding:
         members = _members(self.codes, cause, every=len(self.codes) // _MOST_WEIGHED + 1)
         sizes = members @ self._skills @ self._varies
         classes, traits = np.nonzero(sizes > 1)  # A class of one fits any trait as well as chance does.
-        having, size, rates = (
-            (members @ self._varying).toarray()[classes, traits],
-            sizes[classes, traits],
-            self._rates[traits],
-        )
-        gains = _log_rising(IMPURITY * rates, having) + _log_rising(IMPURITY * (1 - rates), size - having)
-        gains -= _log_rising(IMPURITY, size) + having * np.log(rates) + (size - having) * np.log1p(-rates)
-        gains = np.bincount(traits, gains, len(self._rates))
+        having = (members @ self._varying).toarray()[classes, traits]
+        size, rates = sizes[classes, traits], self._rates[traits]
+        of_classes = _log_rising(IMPURITY * rates, having) + _log_rising(IMPURITY * (1 - rates), size - having)
+        of_classes -= _log_rising(IMPURITY, size) + having * np.log(rates) + (size - having) * np.log1p(-rates)
+        gains = np.bincount(traits, of_classes, len(self._rates))
         names = {self.attributes.all[column].name for column in cause if column != SKILL}
         return np.asarray(gains - gains.clip(0, LUCK) - JOINT_CAUSE * max(len(names) - 1, 0))
 
