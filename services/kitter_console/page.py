@@ -11,7 +11,7 @@ from kitter.client import AsyncClient
 from kitter.v1.state_pb2 import Progress
 from kitter_console.robot import draw_hold, draw_tray
 from kitter_console.station import Station
-from kitter_console.steps import draw_unit
+from kitter_console.steps import draw_unit, unit_content
 
 _PICTURE_EVERY_S = 0.5
 
@@ -36,7 +36,7 @@ def build_page(client: AsyncClient, slots: list[str]) -> None:
         unit = _redrawn(
             ui.column(),
             partial(draw_unit, station),
-            lambda: station.progress and (shown().serial, list(shown().steps), station.products),
+            lambda: station.progress and (unit_content(shown()), station.products, station.has_orders),
         )
         with ui.column():
             picture = ui.interactive_image().classes("picture")

@@ -13,9 +13,9 @@ class Breach(NamedTuple):
     """The step that the rule asks for, if any."""
     rule: str
 
-    @property
-    def kind_name(self) -> str:
-        return events.MistakeKind.Name(self.kind).removeprefix("MISTAKE_KIND_").lower()
+
+def kind_name(kind: events.MistakeKind.ValueType) -> str:
+    return events.MistakeKind.Name(kind).removeprefix("MISTAKE_KIND_").lower()
 
 
 def out_of_order(step: str, earlier: str) -> Breach:

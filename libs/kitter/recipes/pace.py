@@ -1,23 +1,24 @@
 """Find where the robot cannot fetch as fast as the operator builds."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import networkx as nx
 
+from kitter.cell.file import Cell
 from kitter.recipes.check import Problem
 from kitter.recipes.model import FETCH_S, USUAL_STEP_S, Recipe
 
 SLOTS = 3
 
 
-def pace_problems(
-    recipe: Recipe, fetch_s: float = FETCH_S, slots: int = SLOTS, cups: Mapping[str, int] | None = None
-) -> Iterator[Problem]:
+def pace_problems(recipe: Recipe, fetch_s: float = FETCH_S, cell: Cell | None = None) -> Iterator[Problem]:
     """Play one unit in the written order, from a full tray, with a robot that never guesses wrong.
 
-    `cups` gives how many of a part one delivery brings. Without it, a step needs one delivery of each part.
+    Without `cell` to say what comes in cups, a step is taken to need one delivery of each of its parts.
     """
+    slots = len(cell.places_of("slot")) if cell else SLOTS
+    cups = {place.part: place.cup.parts for place in cell.places.values() if place.cup} if cell else None
     index_of = {step.id: index for index, step in enumerate(recipe.steps)}
     precedence = nx.DiGraph({step.id: step.after for step in recipe.steps}).reverse()
     freed_s = deque([-float("inf")] * slots)

@@ -78,7 +78,7 @@ def erase(
     check_given("operator's name or badge", operator)
     default = read_settings().habits_model
     builds = {str(folder): _erase_from_model(folder, operator) for folder in model or filter(None, [default])}
-    units = erase_from_cell(operator)
+    units = erase_from_cell(operator, must_exist=not builds)
     if as_json:
         print_json({"units": units, "models": builds})
     else:
@@ -111,6 +111,8 @@ def _erase_from_model(folder: Path, operator: str) -> int:
 
 
 def _show(build: str, verdict: "Verdict", *, as_json: bool) -> None:
+    from kitter.builds.rules import kind_name
+
     breach = verdict.breach
     if as_json:
         print_json(
@@ -118,12 +120,12 @@ def _show(build: str, verdict: "Verdict", *, as_json: bool) -> None:
                 "build": build,
                 "next_parts": [{"part": part, "probability": share} for part, share in verdict.next_parts],
                 "last_is_mistake": verdict.last_is_mistake,
-                "mistake": breach and {"kind": breach.kind_name, "rule": breach.rule},
+                "mistake": breach and {"kind": kind_name(breach.kind), "rule": breach.rule},
             }
         )
         return
     parts = ", ".join(f"{part} {share:.0%}" for part, share in verdict.next_parts[:_PARTS_SHOWN])
     print_result(f"{build}: next {parts or 'nothing'}")
     if breach:
-        kind = breach.kind_name.replace("_", " ")
+        kind = kind_name(breach.kind).replace("_", " ")
         print_result(f"    the last row looks like a mistake ({verdict.last_is_mistake:.2f}), {kind}: {breach.rule}")

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kitter.errors import Unavailable
-from kitter_cli.commands import recipe_import
+from kitter_cli.commands import recipe_import, recipe_learn
 from kitter_cli.output import JsonOption, print_json, print_result, tell
 
 if TYPE_CHECKING:
     from kitter.recipes.model import Recipe
     from kitter_cli.advice import Adviser
 
-app = typer.Typer(help="Import, check, derive, release and export recipes.", no_args_is_help=True)
+app = typer.Typer(help="Import, learn, check, derive, release and export recipes.", no_args_is_help=True)
 app.add_typer(recipe_import.app)
+app.add_typer(recipe_learn.app)
 
 RecipeFile = Annotated[Path, typer.Argument(metavar="RECIPE.yaml")]
 FileOrProduct = Annotated[str, typer.Argument(metavar="RECIPE.yaml|PRODUCT", help="A product: its newest release.")]
@@ -25,15 +26,25 @@ NoModelOption = Annotated[bool, typer.Option("--no-model", help="Do not ask the 
 
 @app.command()
 def check(
-    file: RecipeFile, model: ModelOption = None, no_model: NoModelOption = False, as_json: JsonOption = False
+    file: RecipeFile,
+    model: ModelOption = None,
+    no_model: NoModelOption = False,
+    fetch_seconds: Annotated[float, typer.Option(min=0, max=3600, help="How long one delivery takes.")] = 10,
+    as_json: JsonOption = False,
 ) -> None:
     """List a recipe's problems, and what the link model misses or doubts. Exits with 1 if any is an error."""
+    from functools import partial
+
+    from kitter.cell.file import read_cell
     from kitter.files.documents import Malformed
     from kitter.recipes.check import Problem
     from kitter.recipes.file import inspect_recipe
+    from kitter.recipes.pace import pace_problems
+    from kitter.settings import read_settings
 
+    cell = read_cell(cell_file) if (cell_file := read_settings().cell_file) else None
     try:
-        recipe, problems = inspect_recipe(file)
+        recipe, problems = inspect_recipe(file, partial(pace_problems, fetch_s=fetch_seconds, cell=cell))
     except Malformed as malformed:
         problems = [Problem("malformed", message) for message in malformed.messages]
     has_errors = any(problem.severity == "error" for problem in problems)
