@@ -14,7 +14,14 @@ from kitter.v1.events_pb2 import OperatorActed
 from kitter.v1.graph_pb2 import ListProductsRequest
 from kitter.v1.motion_pb2 import GetRobotRequest, GetRobotResponse, ResumeRequest, StopRequest
 from kitter.v1.orders_pb2 import ListOrdersRequest
-from kitter.v1.state_pb2 import ActRequest, ApproveRequest, ReportProblemRequest, Progress, StartUnitRequest, WatchProgressRequest
+from kitter.v1.state_pb2 import (
+    ActRequest,
+    ApproveRequest,
+    Progress,
+    ReportProblemRequest,
+    StartUnitRequest,
+    WatchProgressRequest,
+)
 
 _POLL_S = 0.3
 

@@ -53,7 +53,13 @@ def _draw_start(station: Station) -> None:
         half_built = ui.checkbox("It is on the fixture, half built")
 
         async def start() -> None:
-            fields = {"product": product, "serial": serial, "order": order, "operator": operator, "half_built": half_built}
+            fields = {
+                "product": product,
+                "serial": serial,
+                "order": order,
+                "operator": operator,
+                "half_built": half_built,
+            }
             await station.start_unit(pb.StartUnitRequest(**{name: field.value for name, field in fields.items()}))
 
         ui.button("Start", on_click=start).props("size=lg no-caps unelevated")

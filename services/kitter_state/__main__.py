@@ -87,9 +87,11 @@ class Servicer(StateServiceServicer):
 
     async def ReportProblem(self, request: pb.ReportProblemRequest, _: object) -> pb.ReportProblemResponse:
         check_text("report", text := request.text.strip())
-        logged = await self._replica.append(
-            lambda state: Event(problem_reported=ProblemReported(serial=state.unit and state.unit.serial, text=text))
-        )
+
+        def report(state: State) -> Event:
+            return Event(problem_reported=ProblemReported(serial=state.unit.serial if state.unit else "", text=text))
+
+        logged = await self._replica.append(report)
         return pb.ReportProblemResponse(position=logged.position)
 
     async def EraseOperator(self, request: pb.EraseOperatorRequest, _: object) -> pb.EraseOperatorResponse:

@@ -27,7 +27,10 @@ def draft_recipe(product: str, builds: Sequence[Build]) -> Recipe:
         raise BadInput(f"the builds of {product!r} have {len(rows):,} different steps; a recipe has 1 to {MAX_STEPS:,}")
     texts = {step: Counter(row.step for row in own).most_common(1)[0][0][:MAX_TEXT] for step, own in rows.items()}
     after = direct_predecessors(orders, texts)
-    ids, part_ids = _ids({step: texts[step] for step in after}), _ids({p: p for own in rows.values() for p in own[0].parts})
+    ids, part_ids = (
+        _ids({step: texts[step] for step in after}),
+        _ids({p: p for own in rows.values() for p in own[0].parts}),
+    )
     optional = {step for step in after if 2 * len(rows[step]) <= len(orders)}
     takers: dict[str, str] = {}
     for step in sorted(after, key=optional.__contains__):

@@ -52,12 +52,12 @@ def _exercises(builds: Sequence[Build], kits: Kits) -> Iterator[_Exercise]:
     for build in (build for build in sample if build.product in products):
         product = products[build.product]
         now, handled = product.situations(build)
-        asked = (handled * now.open).any(axis=1)
+        asked = np.flatnonzero((handled * now.open).any(axis=1))
         others, itself = (
             product.not_by(build.operator),
             np.array([each is build for each in product.builds], np.float32),
         )
-        for left_out in (itself, np.maximum(itself, 1 - others)) if asked.any() else ():
+        for left_out in (itself, np.maximum(itself, 1 - others)) if len(asked) else ():
             question = product.habits.question(now.rows(asked), others, left_out)
             yield _Exercise(product.habits, question, left_out[product.habits.build], (handled * now.open)[asked])
 

@@ -79,7 +79,7 @@ class Habits:
     ) -> None:
         """The first three are by row and the others by build. `other_kit` goes from 0, for the same items, to 1."""
         taken = handled * before.open
-        is_moment = taken.any(axis=1)
+        is_moment = np.flatnonzero(taken.any(axis=1))
         self.build = build[is_moment]
         self.taken, self.offered = taken[is_moment], before.open[is_moment]
         vectors = before.rows(is_moment).vectors()
@@ -125,10 +125,10 @@ class Habits:
         paired = share.sum(axis=1)
         to = (np.minimum(now.counts, 1), now.last, now.open)
         shares = [*(items @ share.T for items in to), np.broadcast_to(paired, now.open.shape)]
-        return np.log(np.stack(shares, axis=2) + 0.1)
+        return np.asarray(np.log(np.stack(shares, axis=2) + 0.1))
 
 
 def probabilities(scores: Floats, open_items: Floats) -> Floats:
     """Each row sums to 1 over its open items, if it has any."""
     odds = np.exp(scores - scores.max(axis=1, keepdims=True)) * open_items
-    return odds / np.maximum(odds.sum(axis=1, keepdims=True), np.float32(1e-30))
+    return np.asarray(odds / np.maximum(odds.sum(axis=1, keepdims=True), np.float32(1e-30)))

@@ -89,7 +89,9 @@ class HabitsModel:
         used = {part for row in build.rows for part in row.parts}
         shared = Counter({product: len(used.intersection(kit)) for product, kit in self.kits.items()})
         most = max(shared.values())
-        return sorted({part for product, count in shared.items() if most and count == most for part in self.kits[product]})
+        return sorted(
+            {part for product, count in shared.items() if most and count == most for part in self.kits[product]}
+        )
 
 
 def save_model(

@@ -21,9 +21,8 @@ Arcs = NDArray[np.bool_]
 """(earlier, later)."""
 
 _ARC_COST, _LOOSE_END_COST, _JUMP_COST, _SHARED_WORDS_GAIN = 1.0, 3.0, 8.0, 4.0
-_TRUST_IN_CHOICE = 1.0
-MODE=0
-_SAMPLES_A_STEP, _MOST_WORK = 1_500, 400_000_000
+_LEAST_PROBABILITY = 0.45
+_SAMPLES_A_STEP, _MOST_WORK = 600, 2_000_000_000
 _STEM_LETTERS = 5
 
 
@@ -36,17 +35,15 @@ def direct_predecessors(orders: Sequence[Sequence[str]], wording: dict[str, str]
         row[[columns[step] for step in order]] = np.arange(len(order))
     before = sum((row[:, None] >= 0) & (row[:, None] < row) for row in place) + np.zeros((len(steps),) * 2, int)
     arcs = _reduced(np.triu((before > 0) & (before.T == 0)))
-    # Past a few hundred steps or builds the samples would be too few, and the order kept in all builds stands.
+    # Past about fifty steps the samples would be too few, and the order kept in all builds stands.
     samples = min(_SAMPLES_A_STEP * len(steps), _MOST_WORK // (len(steps) ** 2 * (len(steps) + len(orders))))
     if samples >= 100 * len(steps):
         candidates = np.triu(before > 3 * before.T)
         gains = _SHARED_WORDS_GAIN * _likeness([wording[step] for step in steps]) - _ARC_COST
-        S=list(_sample(arcs, candidates, gains, place, samples))[::10]
-        def clo(r):
-            r=r.astype(np.float32)
-            for _ in range(5): r=np.minimum(r+r@r,1)
-            return r
-        arcs = _reduced(np.mean(S,0)>.45 if MODE==0 else np.mean([clo(s) for s in S],0)>MODE)
+        times_drawn = np.zeros(arcs.shape, int)
+        for sample in _sample(arcs, candidates, gains, place, samples):
+            times_drawn += sample
+        arcs = _reduced(times_drawn > _LEAST_PROBABILITY * samples)
     return {step: [steps[earlier] for earlier in np.flatnonzero(arcs[:, later])] for later, step in enumerate(steps)}
 
 
@@ -67,7 +64,7 @@ def _usual_order(orders: Sequence[Sequence[str]]) -> list[str]:
     return steps
 
 
-def _sample(arcs: Arcs, candidates: Arcs, gains: Floats, place: Ints, count: int) -> Iterator[Ints]:
+def _sample(arcs: Arcs, candidates: Arcs, gains: Floats, place: Ints, count: int) -> Iterator[Arcs]:
     """Metropolis steps: add or drop an arc, or move one of its ends."""
     chance, pairs = random.Random(0), np.argwhere(candidates).tolist()
     score = _score(arcs, gains, place)
@@ -85,7 +82,7 @@ def _sample(arcs: Arcs, candidates: Arcs, gains: Floats, place: Ints, count: int
         proposal = _reduced(proposal)
         if (proposed := _score(proposal, gains, place)) - score > math.log(1 - chance.random()):
             arcs, score = proposal, proposed
-        yield arcs.astype(np.intp)
+        yield arcs
 
 
 def _score(arcs: Arcs, gains: Floats, place: Ints) -> float:
@@ -95,7 +92,7 @@ def _score(arcs: Arcs, gains: Floats, place: Ints) -> float:
     choices = ((allowed_from <= turns) & (turns <= place)).sum(axis=2)
     jumps = np.count_nonzero((allowed_from > place) & (place >= 0))
     loose_ends = np.count_nonzero(~arcs.any(axis=1))
-    surprise = _TRUST_IN_CHOICE * np.log(np.maximum(choices, 1)).sum() + _JUMP_COST * jumps
+    surprise = np.log(np.maximum(choices, 1)).sum() + _JUMP_COST * jumps
     return float(gains[arcs].sum() - _LOOSE_END_COST * loose_ends - surprise)
 
 
@@ -110,6 +107,10 @@ def _reduced(arcs: Arcs) -> Arcs:
 def _likeness(texts: Sequence[str]) -> Floats:
     """From 0 to 1, by the rarest word that two texts share. A text's first word is its verb, and does not count."""
     words = [re.findall(r"[^\W\d_]{3,}", text.casefold()) for text in texts]
-    stems = [{word.removesuffix("s")[:_STEM_LETTERS] for word in each if word != each[0] or len(each) == 1} for each in words]
+    stems = [
+        {word.removesuffix("s")[:_STEM_LETTERS] for word in each if word != each[0] or len(each) == 1} for each in words
+    ]
     uses = Counter(stem for each in stems for stem in each)
-    return np.array([[max((2 / max(uses[stem], 2) for stem in a & b), default=0) for b in stems] for a in stems], np.float32)
+    return np.array(
+        [[max((2 / max(uses[stem], 2) for stem in a & b), default=0) for b in stems] for a in stems], np.float32
+    )

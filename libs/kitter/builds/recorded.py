@@ -19,7 +19,7 @@ class ProductHabits:
         self.kit = kits[product]
         self._columns = {part: column for column, part in enumerate(self.kit)}
         likeness = {name: kit_likeness(self.kit, parts) for name, parts in kits.items()}
-        nearest = sorted(builds[::-1], key=lambda build: (build.product != product, -likeness[build.product]))
+        nearest = sorted(builds, key=lambda build: (build.product == product, likeness[build.product]))[::-1]
         cells = np.cumsum([len(build.rows) * len(self.kit) for build in nearest[:MOST_BUILDS]])
         kept = nearest[: max(1, int(np.searchsorted(cells, MOST_CELLS)))]
         self.builds = [build for build in kept if likeness[build.product]]

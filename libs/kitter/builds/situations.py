@@ -25,7 +25,7 @@ class Situations(NamedTuple):
     """1 for each item of the last row."""
     before_last: Floats
 
-    def rows(self, which: NDArray[np.bool_] | Ints | slice) -> "Situations":
+    def rows(self, which: Ints | slice) -> "Situations":
         return Situations(*(matrix[which] for matrix in self))
 
     def vectors(self) -> Floats:

@@ -27,6 +27,8 @@ def _quantity(row: Row) -> int:
     whole = re.fullmatch(r"([0-9]{1,9})(?:[.,]00?)?", row["quantity"] or "1" * bool(row["serial"]))
     most = 1 if row["serial"] else MAX_QUANTITY
     if not whole or not 0 < int(whole[1]) <= most:
-        expected = "1, since the row has a serial" if row["serial"] else f"a whole number from 1 to {most}, in plain digits"
+        expected = (
+            "1, since the row has a serial" if row["serial"] else f"a whole number from 1 to {most}, in plain digits"
+        )
         raise BadInput(f"{row.place}: 'quantity' must be {expected}, not {row['quantity']!r}")
     return int(whole[1])

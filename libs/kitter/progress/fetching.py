@@ -151,7 +151,7 @@ def withheld_for(state: State, unit: Unit, obstacle: Obstacle) -> events.Withhel
         surplus=part_counts(surplus_on_fixture(unit)) if cause == events.WITHHOLD_CAUSE_CONTRADICTION else (),
         task=state.sourcing[need.part].task if cause == events.WITHHOLD_CAUSE_UNAPPROVED else None,
         place=place,
-        unseen=state.bench.unseen[place] if cause == events.WITHHOLD_CAUSE_UNSEEN else None,
+        unseen=state.bench.unseen[place] if cause == events.WITHHOLD_CAUSE_UNSEEN else UNSEEN_UNSPECIFIED,
     )
 
 

@@ -128,8 +128,8 @@ class Unit:
         self.left_out = [each for each in self.left_out if each not in reopened]
         self.course.restart(self.completed, self.left_out)
         self.still_needed = Counter()
-        for each in self.course.open:
-            self.still_needed.update(self.parts.get(each, {}))
+        for open_step in self.course.open:
+            self.still_needed.update(self.parts.get(open_step, {}))
         self.asked_for = None
 
     def allowed_users(self, parts: Iterable[str]) -> set[str]:

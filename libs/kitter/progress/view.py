@@ -12,6 +12,7 @@ from kitter.progress.unit import Unit
 from kitter.recipes.wire import part_counts
 from kitter.v1 import state_pb2 as pb
 from kitter.v1.events_pb2 import MistakeFound, Steps
+from kitter.v1.recipe_pb2 import EVIDENCE_UNSPECIFIED
 
 
 def progress_of(state: State, *, settled: bool) -> pb.Progress:
@@ -57,7 +58,7 @@ def _step(unit: Unit, step: str) -> pb.StepProgress:
         parts=part_counts(unit.likely_parts(step)),
         origin=unit.origin(step),
         prediction=unit.predictions.get(step),
-        evidence=completed.evidence if completed else None,
+        evidence=completed.evidence if completed else EVIDENCE_UNSPECIFIED,
         values=completed.values if completed else unit.values.get(step),
     )
 

@@ -9,7 +9,9 @@ from kitter.recipes.check import Problem, find_problems, refuse_errors
 from kitter.recipes.model import Recipe
 
 
-def inspect_recipe(path: Path, further: Callable[[Recipe], Iterable[Problem]] = lambda _: ()) -> tuple[Recipe, list[Problem]]:
+def inspect_recipe(
+    path: Path, further: Callable[[Recipe], Iterable[Problem]] = lambda _: ()
+) -> tuple[Recipe, list[Problem]]:
     """Return the recipe and its problems, each with its file and line. Raises `Malformed` if it is no recipe at all.
 
     `further` looks at a recipe that has no errors.

@@ -20,7 +20,7 @@ def pace_problems(recipe: Recipe, fetch_s: float = FETCH_S, cell: Cell | None = 
     slots = len(cell.places_of("slot")) if cell else SLOTS
     cups = {place.part: place.cup.parts for place in cell.places.values() if place.cup} if cell else None
     index_of = {step.id: index for index, step in enumerate(recipe.steps)}
-    precedence = nx.DiGraph({step.id: step.after for step in recipe.steps}).reverse()
+    precedence: nx.DiGraph[str] = nx.DiGraph({step.id: list(step.after) for step in recipe.steps}).reverse()
     freed_s = deque([-float("inf")] * slots)
     now_s, robot_free_s, spare = 0.0, -float("inf"), dict.fromkeys(recipe.parts, 0)
     for index in map(index_of.__getitem__, nx.lexicographical_topological_sort(precedence, index_of.__getitem__)):

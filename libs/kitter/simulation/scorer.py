@@ -104,9 +104,9 @@ class Scorer:
             case "move_started":
                 started = event.move_started  # A call to motion has no PartRequested.
                 asked = events.PartRequested(part=started.part, target=started.target)
-                self._moving = request = self._requests.setdefault(started.request_id, _Request(asked))
-                request.starts += 1
-                self.tally.repeated_deliveries += request.starts == 2
+                self._moving = self._requests.setdefault(started.request_id, _Request(asked))
+                self._moving.starts += 1
+                self.tally.repeated_deliveries += self._moving.starts == 2
             case "move_ended" if request := self._requests.get(event.move_ended.request_id):
                 outcome, self._moving = event.move_ended.outcome, None
                 self._mishap |= outcome in (moves_pb2.OUTCOME_FAILED, moves_pb2.OUTCOME_UNKNOWN)

@@ -66,7 +66,8 @@ def predict(
 def erase(
     operator: Annotated[str, typer.Argument(help="Their name or badge, as they give it at the bench.")],
     model: Annotated[
-        list[Path] | None, typer.Option(help="Also train this model again without them. By default, KITTER_HABITS_MODEL.")
+        list[Path] | None,
+        typer.Option(help="Also train this model again without them. By default, KITTER_HABITS_MODEL."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -139,7 +139,9 @@ def measure(
 
 @app.command()
 def watch(
-    after: Annotated[int | None, typer.Option(min=0, max=2**63, help="The position of the last unit seen; 0 for all.")] = None,
+    after: Annotated[
+        int | None, typer.Option(min=0, max=2**63, help="The position of the last unit seen; 0 for all.")
+    ] = None,
     count: Annotated[int | None, typer.Option(min=1, help="Stop after this many.")] = None,
     as_json: JsonOption = False,
 ) -> None:

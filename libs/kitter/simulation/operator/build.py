@@ -97,7 +97,7 @@ class Build:
             value = sum(bounds) / len(bounds)
             for _ in range(limit.count):
                 await self._station.screen.report(
-                    Measured(step=step.id, quantity=quantity, value=value, unit=limit.unit)
+                    Measured(step=step.id, quantity=quantity, value=value, unit=limit.unit or "")
                 )
 
     async def _refill_empty_bins(self, progress: Progress) -> None:
