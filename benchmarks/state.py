@@ -19,7 +19,7 @@ from kitter.recordings.replay import replay
 from kitter.v1 import events_pb2 as events
 from kitter.v1 import moves_pb2 as moves
 from kitter.v1.observations_pb2 import Observed, PlaceView
-from kitter.v1.state_pb2 import STEP_STATUS_ALLOWED, GetProgressRequest, Progress, StartUnitRequest
+from kitter.v1.state_pb2 import STEP_STATUS_ALLOWED, ApproveRequest, GetProgressRequest, Progress, StartUnitRequest
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.paper_bench import PaperBench, recipe_of
@@ -55,7 +55,7 @@ def _order(recipe: Recipe, chance: random.Random) -> list[str]:
     """Mostly as written."""
     waiting, order = {step.id: set(step.after) for step in recipe.steps}, []
     while waiting:
-        allowed = [step for step, after in waiting.items() if after.isdisjoint(waiting)]
+        allowed = [step for step, after in waiting.items() if not any(each in waiting for each in after)]
         order.append(step := chance.choice(allowed[:3]))
         del waiting[step]
     return order
@@ -122,7 +122,8 @@ async def _latencies_s(home: Path, units: int) -> list[float]:
         for _ in range(units):
             await show(fixture := {})
             await settle(fixture)
-            await state.StartUnit(StartUnitRequest(product="gearbox"))
+            for withheld in (await state.StartUnit(StartUnitRequest(product="gearbox"), timeout=60)).progress.withheld:
+                await state.Approve(ApproveRequest(serial=withheld.serial, task=withheld.task.id))
             while (progress := await settle(fixture)).serial:
                 step = next(entry for entry in progress.steps if entry.status == STEP_STATUS_ALLOWED)
                 for each in step.parts:

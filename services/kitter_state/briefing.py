@@ -17,11 +17,12 @@ from kitter.progress.people import pseudonym
 from kitter.recipes.gaps import gap_question, predictions_from
 from kitter.recipes.wire import from_message
 from kitter.runtime.service import Runtime
+from kitter.tasks.adaptation import workpiece_of
 from kitter.v1.events_pb2 import Sourcing, UnitStarted
 from kitter.v1.graph_pb2 import GetBriefingRequest, GetBriefingResponse
 from kitter.v1.recipe_pb2 import SUPPLY_ROBOT, Part
 from kitter.v1.state_pb2 import StartUnitRequest
-from kitter.v1.transfer_pb2 import TransferRequest, Workpiece
+from kitter.v1.transfer_pb2 import TransferRequest
 
 REQUEST_LIFE_S = 30.0
 DOUBT_S = 2.0
@@ -100,17 +101,7 @@ class Briefer:
 
     async def _sourcing(self, part: Part) -> Sourcing:
         sourcing = self._bin_of(part)
-        if cup := self._bins[part.id][1].cup:
-            workpiece = Workpiece(name="cup", size_m=cup.size_m, mass_kg=cup.mass_kg)
-        else:
-            workpiece = Workpiece(
-                name=part.id,
-                size_m=[size_mm / 1000 for size_mm in part.size_mm],
-                mass_kg=part.mass_g / 1000 or None,
-                fragile=part.fragile,
-                properties={name: word for name, word in (("shape", part.shape), ("grip", part.grip)) if word},
-            )
-        request = TransferRequest(skill="deliver", workpiece=workpiece, source=sourcing.bin)
+        request = TransferRequest(skill="deliver", workpiece=workpiece_of(part), source=sourcing.bin)
         try:
             sourcing.task.CopyFrom((await self._runtime.client.transfer.Transfer(request)).task)
         except NotFound as error:

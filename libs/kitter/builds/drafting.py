@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
-from kitter.builds.files import Build, Row
+from kitter.builds.files import Build, Row, Spellings
 from kitter.builds.precedence import direct_predecessors
 from kitter.builds.traces import trace
 from kitter.errors import BadInput
@@ -15,7 +15,7 @@ _MOST_BUILDS = 200
 _ID_LETTERS = 40
 
 
-def draft_recipe(product: str, builds: Sequence[Build]) -> Recipe:
+def draft_recipe(product: str, builds: Sequence[Build], spellings: Spellings) -> Recipe:
     """What was removed again, or marked as a mistake, is left out. A step that most builds lack is optional."""
     traces = [trace(build) for build in builds[-_MOST_BUILDS:]]
     orders = [order for each in traces if (order := each.kept)]
@@ -46,7 +46,7 @@ def draft_recipe(product: str, builds: Sequence[Build]) -> Recipe:
         )
         for step in after
     ]
-    parts = {part_id: Part(name=name[:MAX_TEXT], quantity=1) for name, part_id in part_ids.items()}
+    parts = {part_id: Part(name=spellings.get(name, name)[:MAX_TEXT], quantity=1) for name, part_id in part_ids.items()}
     return Recipe(product=product, parts=parts, steps=tuple(steps))
 
 

@@ -11,6 +11,8 @@ from kitter.files.numbers import number_in
 Outcome = Literal["correct", "mistake", "correction", ""]
 Kits = dict[str, list[str]]
 """Each product's kinds of part."""
+Spellings = dict[str, str]
+"""Parts are known by their `plain` names. A reader that is given this notes how each was first written."""
 
 _ACTIONS = ("install", "pick", "remove", "")
 
@@ -41,11 +43,12 @@ def plain(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def read_builds(path: Path, needed: str = "parts") -> list[Build]:
+def read_builds(path: Path, needed: str = "parts", spellings: Spellings | None = None) -> list[Build]:
     """The builds in the order of their first rows. `needed` is the column that the caller cannot do without."""
     rows_by_build: dict[str, list[tables.Row]] = {}
     for row in tables.read_table(path, ("build", "product", needed)):
         rows_by_build.setdefault(plain(row.required("build")), []).append(row)
+        _note(spellings, row["parts"].split(";"))
     if not rows_by_build:
         raise BadInput(f"{path}: has no rows under its header")
     if not any(row[needed].strip("; ") for rows in rows_by_build.values() for row in rows):
@@ -53,11 +56,12 @@ def read_builds(path: Path, needed: str = "parts") -> list[Build]:
     return [_build(rows) for rows in rows_by_build.values()]
 
 
-def read_kits(path: Path, builds: Sequence[Build] = ()) -> Kits:
+def read_kits(path: Path, builds: Sequence[Build] = (), spellings: Spellings | None = None) -> Kits:
     """It must have the product of each of `builds`."""
     kits: dict[str, dict[str, None]] = {}
     for row in tables.read_table(path, ("product", "part")):
         kits.setdefault(plain(row.required("product")), {})[plain(row.required("part"))] = None
+        _note(spellings, [row["part"]])
     if lacking := [build.product for build in builds if build.product not in kits]:
         raise BadInput(f"{path}: has no kit for the {unknown_name('product', lacking[0], kits)}")
     return {product: list(parts) for product, parts in kits.items()}
@@ -69,6 +73,12 @@ def kits_with(kits: Kits, builds: Iterable[Build]) -> Kits:
     for build in builds:
         merged.setdefault(build.product, {}).update((part, None) for row in build.rows for part in row.parts)
     return {product: list(parts) for product, parts in merged.items()}
+
+
+def _note(spellings: Spellings | None, parts: Iterable[str]) -> None:
+    if spellings is not None:
+        for part in filter(str.strip, parts):
+            spellings.setdefault(plain(part), part.strip())
 
 
 def _build(lines: list[tables.Row]) -> Build:

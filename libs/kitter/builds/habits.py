@@ -43,8 +43,8 @@ class Weights(NamedTuple):
 
     @classmethod
     def from_flat(cls, flat: Floats) -> "Weights":
-        distances, votes, signals = np.split(flat, [len(VOTES) * len(DISTANCES), len(flat) - len(SIGNALS)])
-        return cls(distances.reshape(len(VOTES), -1), votes, signals)
+        end = len(VOTES) * len(DISTANCES)
+        return cls(flat[:end].reshape(len(VOTES), -1), flat[end : -len(SIGNALS)], flat[-len(SIGNALS) :])
 
     def flat(self) -> Floats:
         return np.concatenate([self.distances.ravel(), self.votes, self.signals])
@@ -83,7 +83,7 @@ class Habits:
         self.build = build[is_moment]
         self.taken, self.offered = taken[is_moment], before.open[is_moment]
         vectors = before.rows(is_moment).vectors()
-        self.vectors = vectors.reshape(len(vectors), len(ASPECTS) * handled.shape[1])
+        self.vectors = np.asfortranarray(vectors.reshape(len(vectors), len(ASPECTS) * handled.shape[1]))
         of_build = np.stack([np.ones_like(other_kit), other_product, other_kit], axis=1)[self.build]
         self.own_distances = np.concatenate([np.einsum("man,man->ma", vectors, vectors) / 2, of_build], axis=1)
         """(moment, distance): the part of each distance but the last that does not depend on the question."""
@@ -98,7 +98,7 @@ class Habits:
     def question(self, now: Situations, other_operator: Floats, left_out: Floats | None = None) -> Question:
         """`other_operator` is 1 for each build that is someone else's. Training has some builds `left_out`."""
         signals = np.zeros((*now.open.shape, len(SIGNALS)), np.float32)
-        signals[..., 0] = -np.log(np.maximum(np.cumsum(now.open, axis=1), 1))
+        signals[..., 0] = written_order(now.open)
         if len(self._joined):
             signals[..., 1:] = self._joins(now, self._likeness if left_out is None else self._likeness * (1 - left_out))
         return Question(now.vectors(), now.open, signals, other_operator[self.build])
@@ -106,8 +106,8 @@ class Habits:
     def votes(self, question: Question, weights: Weights, silent: Floats | None = None) -> Votes:
         """`silent` is 1 for each situation and moment that has no say in it."""
         aspects = weights.distances[:, : len(ASPECTS)]
-        scaled = (question.vectors * aspects[:, None, :, None]).reshape(len(VOTES), len(question.open), -1)
-        say = scaled @ self.vectors.T
+        scaled = (question.vectors * aspects[:, None, :, None]).reshape(-1, self.vectors.shape[1])
+        say = (scaled @ self.vectors.T).reshape(len(VOTES), len(question.open), len(self.build))
         say -= np.einsum("san,san,va->vs", question.vectors, question.vectors, aspects / 2)[..., None]
         own = weights.distances[:, :-1] @ self.own_distances.T + weights.distances[:, -1:] * question.other_operator
         say -= own[:, None]
@@ -126,6 +126,11 @@ class Habits:
         to = (np.minimum(now.counts, 1), now.last, now.open)
         shares = [*(items @ share.T for items in to), np.broadcast_to(paired, now.open.shape)]
         return np.asarray(np.log(np.stack(shares, axis=2) + 0.1))
+
+
+def written_order(open_items: Floats) -> Floats:
+    """The first of the signals, and all that there is to go by without earlier builds."""
+    return np.asarray(-np.log(np.maximum(open_items.cumsum(axis=1), 1)))
 
 
 def probabilities(scores: Floats, open_items: Floats) -> Floats:

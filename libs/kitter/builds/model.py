@@ -3,7 +3,7 @@
 import hashlib
 import io
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
@@ -11,7 +11,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel, Field, TypeAdapter
 
-from kitter.builds.files import Build, Kits
+from kitter.builds.files import Build, Kits, Spellings
 from kitter.builds.forest import Forest
 from kitter.builds.habits import Weights
 from kitter.builds.recorded import ProductHabits
@@ -23,8 +23,17 @@ from kitter.files.models import Checksums, checksums, read_card, read_files, wri
 KIND = "a habits model"
 Action = Literal["install", "remove"]
 
+
+class Recorded(NamedTuple):
+    """What a model has learned from."""
+
+    builds: list[Build]
+    kits: Kits
+    spellings: Spellings
+
+
 _BUILDS_FILE = "builds.json"
-_BUILDS = TypeAdapter(tuple[list[Build], Kits])
+_BUILDS = TypeAdapter(Recorded)
 _UNHEARD_OF, _UNREMARKABLE = 0.75, 0.1
 """The scores of a model that has seen too few labelled mistakes to learn from."""
 
@@ -51,12 +60,12 @@ class Verdict(NamedTuple):
 
 
 class HabitsModel:
-    def __init__(self, folder: Path, kits: Kits | None = None) -> None:
+    def __init__(self, folder: Path, kits: Kits | None = None, spellings: Spellings | None = None) -> None:
         """`kits` are for products that are new, or whose parts have changed."""
         self.card = read_card(folder, Card, KIND)
         files = read_files(folder, self.card.files)
-        self.builds, own_kits = _BUILDS.validate_json(files[_BUILDS_FILE])
-        self.kits = own_kits | (kits or {})
+        self.builds, own_kits, own_spellings = _BUILDS.validate_json(files[_BUILDS_FILE])
+        self.kits, self.spellings = own_kits | (kits or {}), own_spellings | (spellings or {})
         self._files = files
         self._weights = Weights.named(self.card.weights)
         self._products: dict[tuple[str, ...], ProductHabits] = {}
@@ -73,7 +82,8 @@ class HabitsModel:
             score = float(np.interp(probability, (0, self.card.thresholds[action], 1), (0, 0.5, 1)))
         else:
             score = _UNHEARD_OF if suspicion.is_unheard_of else _UNREMARKABLE
-        next_parts = self._products[key].next_parts(build, self._weights)
+        ranked = self._products[key].next_parts(build, self._weights)
+        next_parts = [(self.spellings.get(part, part), share) for part, share in ranked]
         return Verdict(next_parts, score, suspicion.breach if score >= 0.5 else None)
 
     @cached_property
@@ -96,14 +106,13 @@ class HabitsModel:
 
 def save_model(
     folder: Path,
-    builds: Sequence[Build],
-    kits: Kits,
+    recorded: Recorded,
     weights: dict[str, float],
     judges: Mapping[Action, tuple[Forest, float]],
     metrics: dict[str, float],
 ) -> Card:
     """Each judge comes with its threshold."""
-    files = {_BUILDS_FILE: _BUILDS.dump_json((list(builds), kits))}
+    files = {_BUILDS_FILE: _BUILDS.dump_json(recorded)}
     for action, (forest, _) in judges.items():
         np.savez_compressed(packed := io.BytesIO(), **forest._asdict())
         files[f"{action}.npz"] = packed.getvalue()

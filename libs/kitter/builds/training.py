@@ -12,7 +12,7 @@ from sklearn.metrics import precision_recall_curve
 from kitter.builds.files import Build, Kits, kits_with
 from kitter.builds.fitting import ROUNDS, fit_weights
 from kitter.builds.forest import Forest
-from kitter.builds.model import KIND, Action, Card, save_model
+from kitter.builds.model import KIND, Action, Card, Recorded, save_model
 from kitter.builds.situations import Floats
 from kitter.builds.suspicion import MOST_BUILDS, Precedents
 from kitter.builds.traces import trace
@@ -25,10 +25,10 @@ _LEAST_EXAMPLES = 10
 """Of mistakes, and of other rows, for a judge to be trained."""
 
 
-def train(builds: Sequence[Build], kits: Kits, folder: Path, show: Callable[[int], None] = lambda _: None) -> Card:
-    """A product's kit is that of `kits`, with whatever else its builds used."""
+def train(recorded: Recorded, folder: Path, show: Callable[[int], None] = lambda _: None) -> Card:
+    """A product's kit is the one given, with whatever else its builds used."""
     make_room(folder, Card, KIND)
-    kits = kits_with(kits, builds)
+    builds, kits = recorded.builds, kits_with(recorded.kits, recorded.builds)
     weights = fit_weights(builds, kits, show)
     metrics: dict[str, float] = {"builds": len(builds), "products": len({build.product for build in builds})}
     judges: dict[Action, tuple[Forest, float]] = {}
@@ -41,7 +41,7 @@ def train(builds: Sequence[Build], kits: Kits, folder: Path, show: Callable[[int
             judges[action] = forest, round(max(f1 / 2, 0.05), 3)
             metrics[f"{action}_f1_out_of_bag"] = round(f1, 3)
     show(STAGES)
-    return save_model(folder, builds, kits, weights, judges, metrics)
+    return save_model(folder, recorded._replace(kits=kits), weights, judges, metrics)
 
 
 def _examples(builds: Sequence[Build], kits: Kits) -> dict[Action, list[tuple[list[float], bool]]]:

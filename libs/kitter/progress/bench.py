@@ -122,7 +122,7 @@ class Bench:
     def last_seen_in(self, places: Iterable[str]) -> Counter[str]:
         counts: Counter[str] = Counter()
         for place in places:
-            counts.update(self.counts.get(place, {}))
+            counts.update(self.counts.get(place))
         return counts
 
     def all_visible(self, places: Iterable[str]) -> bool:

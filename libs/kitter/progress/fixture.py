@@ -26,8 +26,9 @@ class Fixture:
 
     def look(self, seen: Counter[str], now_s: float, *, visible: bool) -> None:
         if not dict.__eq__(seen, self.seen):
+            changed = {part for part, _ in seen.items() ^ self.seen.items()}
             self.seen, self.since_s, self.by_hand = seen, now_s, not self.visible
-            self._compare(seen.keys() | self._shown.keys() | self.new.keys())
+            self._compare(changed)
         self.visible = visible
 
     def install(self, parts: Mapping[str, int], hides: Iterable[str]) -> None:

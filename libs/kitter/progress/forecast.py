@@ -12,7 +12,9 @@ from kitter.recipes.model import FETCH_S, USUAL_STEP_S
 from kitter.v1.events_pb2 import UnitStarted
 
 LOOKAHEAD_STEPS = 40
-_WINDOW_STEPS, _LAST_STEPS, _MOST_CANDIDATES = 32, 4, 16
+_SHORT_RECIPE_STEPS = 32
+_WINDOW_STEPS, _LAST_STEPS, _MOST_CANDIDATES = 16, 3, 8
+"""A longer recipe is judged by the few steps around the present one."""
 
 
 class Outlook(NamedTuple):
@@ -55,14 +57,16 @@ class Forecaster:
 
     def _outlook(self, done: Sequence[str], allowed: set[str], assumed: list[str], operator: str) -> Outlook:
         """A part for the next step saves a whole fetch. One for the step after saves what the next does not cover."""
-        in_order = list(islice(self.in_usual_order(allowed, assumed), LOOKAHEAD_STEPS))
-        candidates = heapq.nsmallest(_MOST_CANDIDATES, allowed, key=self.usual_place.__getitem__)
+        candidates = sorted(allowed, key=self.usual_place.__getitem__)[:LOOKAHEAD_STEPS]
+        in_order = list(islice(self.in_usual_order(candidates, assumed), LOOKAHEAD_STEPS))
+        if len(self.usual_place) > _SHORT_RECIPE_STEPS:
+            del candidates[_MOST_CANDIDATES:]
         then = {step: self._after(candidates, [*assumed, step]) for step in candidates}
         choices = [candidates, *then.values()]
         if all(len(choice) < 2 for choice in choices):
             chances = [dict.fromkeys(choice, 1.0) for choice in choices]
         else:
-            window, recent = self._window(done, candidates, then.values()), done[-_WINDOW_STEPS:]
+            window, recent = self._window(done, candidates, then.values()), done[-_SHORT_RECIPE_STEPS:]
             moments = zip([recent, *([*recent, step] for step in then)], choices, strict=True)
             chances = self._habits.chances(list(moments), operator, window)
         return self._weigh(chances[0], dict(zip(then, chances[1:], strict=True)), in_order)
@@ -85,8 +89,7 @@ class Forecaster:
         )
 
     def _window(self, done: Sequence[str], candidates: list[str], later: Iterable[set[str]]) -> list[str]:
-        """A long recipe is judged by the few steps around the present one."""
-        if len(self._course.written) <= _WINDOW_STEPS:
+        if len(self.usual_place) <= _SHORT_RECIPE_STEPS:
             return list(self._course.written)
         soon = sorted(set().union(*later), key=self.usual_place.__getitem__)
         near = dict.fromkeys(chain(done[-_LAST_STEPS:], candidates, soon))

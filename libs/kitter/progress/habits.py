@@ -1,10 +1,11 @@
 """A unit's earlier builds as habits: a product's items are its steps, and precedence says which were open."""
 
 from collections.abc import Collection, Sequence
+from itertools import chain, repeat
 
 import numpy as np
 
-from kitter.builds.habits import Habits, Weights, probabilities
+from kitter.builds.habits import Habits, Weights, probabilities, written_order
 from kitter.builds.situations import Situations, before_each_row
 from kitter.progress.course import Course
 from kitter.v1.events_pb2 import UnitStarted
@@ -20,17 +21,18 @@ class StepHabits:
         builds, written = started.habits, course.written
         self._weights = Weights.named(started.habit_weights)
         self._written = written
-        self._operators = [build.operator for build in builds]
+        self._operators = np.array([build.operator for build in builds], str)
         self._place = np.full((len(builds), len(written) + 1), _NEVER)
         """(build, step): when it was done. The last column takes the steps that the recipe no longer has."""
-        for row, build in zip(self._place, builds, strict=True):
-            columns = [written.get(step, -1) for step in build.steps]
-            row[columns] = np.arange(len(columns))
+        orders = [build.steps[:] for build in builds]
+        rows = np.repeat(np.arange(len(orders)), [len(order) for order in orders])
+        columns = np.fromiter(map(written.get, chain.from_iterable(orders), repeat(-1)), np.intp, len(rows))
+        self._place[rows, columns] = np.arange(len(rows)) - np.searchsorted(rows, rows)
         has = self._place[:, :-1] < _NEVER
         done_at = np.where(has, self._place[:, :-1], -1)
         self._allowed_after = np.full_like(done_at, -1)
         for step, needs in course.needs.items():
-            if needs:
+            if needs and builds:
                 self._allowed_after[:, written[step]] = done_at[:, [written[each] for each in needs]].max(axis=1)
         self._other_product = np.array([build.other_product for build in builds], np.float32)
         self._kit = np.maximum(has, 1 - self._other_product[:, None])
@@ -43,16 +45,20 @@ class StepHabits:
 
     def chances(self, moments: Sequence[Moment], operator: str, window: Sequence[str]) -> list[dict[str, float]]:
         """For each moment, how likely each allowed step is to be next. It sees only the steps of `window`."""
-        columns = {step: column for column, step in enumerate(window)}
-        matrices = np.zeros((len(Situations._fields), len(moments), len(window)), np.float32)
+        columns, width, ones = {step: column for column, step in enumerate(window)}, len(window), []
         for index, (done, allowed) in enumerate(moments):
-            in_window = [columns[step] for step in done if step in columns]
-            open_columns = [columns[step] for step in allowed if step in columns]
-            for matrix, ones in zip(matrices, (in_window, open_columns, in_window[-1:], in_window[-2:-1]), strict=True):
-                matrix[index].put(ones, 1)
-        now, habits = Situations(*matrices), self._habits(window)
-        others = np.array([each != operator for each in self._operators], np.float32)
-        scores = habits.votes(habits.question(now, others), self._weights).scores
+            handled = [columns[step] for step in done if step in columns]
+            marked = handled, [columns[step] for step in allowed if step in columns], handled[-1:], handled[-2:-1]
+            ones += [(field * len(moments) + index) * width + each for field, own in enumerate(marked) for each in own]
+        matrices = np.zeros((len(Situations._fields), len(moments), width), np.float32)
+        matrices.put(ones, 1)
+        now = Situations(*matrices)
+        if len(self._operators):
+            habits = self._habits(window)
+            others = (self._operators != operator).astype(np.float32)
+            scores = habits.votes(habits.question(now, others), self._weights).scores
+        else:
+            scores = self._weights.signals[0] * written_order(now.open)
         # Rounded, so that another processor's last digits decide nothing.
         rows = probabilities(scores, now.open).astype(float).round(3).tolist()
         return [

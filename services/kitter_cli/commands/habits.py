@@ -9,9 +9,7 @@ from kitter.errors import BadInput, needing_extra
 from kitter_cli.output import JsonOption, print_json, print_result, progress_bar, tell
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from kitter.builds.files import Build, Kits
+    from kitter.builds.files import Build, Kits, Spellings
     from kitter.builds.model import Card, Verdict
 
 app = typer.Typer(help="Learn how people build, forecast from it, and erase it.", no_args_is_help=True)
@@ -30,7 +28,9 @@ def train(
     """Learn from recorded builds which part comes next, and what a mistake looks like."""
     from kitter.builds.files import read_builds, read_kits
 
-    card = _train(read_builds(builds), read_kits(kits) if kits else {}, out)
+    spellings: Spellings = {}
+    parts = read_kits(kits, spellings=spellings) if kits else {}
+    card = _train(read_builds(builds, spellings=spellings), parts, spellings, out)
     if as_json:
         print_json({"model": str(out), "version": card.version, **card.metrics})
     else:
@@ -52,7 +52,9 @@ def predict(
     with needing_extra("inference"):
         from kitter.builds.model import HabitsModel
 
-    habits, builds = HabitsModel(model, read_kits(kits) if kits else None), read_builds(open_builds)
+    spellings: Spellings = {}
+    habits = HabitsModel(model, read_kits(kits, spellings=spellings) if kits else None, spellings)
+    builds = read_builds(open_builds)
     unfinished = [build for build in builds if not build.rows[-1].outcome]
     if not unfinished:
         raise BadInput(f"{open_builds}: has no unfinished build, whose last row leaves 'outcome' empty")
@@ -88,12 +90,13 @@ def erase(
             print_result(f"{folder}: {count:,} builds removed")
 
 
-def _train(builds: "Sequence[Build]", kits: "Kits", folder: Path) -> "Card":
+def _train(builds: "list[Build]", kits: "Kits", spellings: "Spellings", folder: Path) -> "Card":
     with needing_extra("train"):
         from kitter.builds import training
+        from kitter.builds.model import Recorded
 
     with progress_bar("rounds", training.STAGES) as show:
-        return training.train(builds, kits, folder, show)
+        return training.train(Recorded(builds, kits, spellings), folder, show)
 
 
 def _erase_from_model(folder: Path, operator: str) -> int:
@@ -107,7 +110,7 @@ def _erase_from_model(folder: Path, operator: str) -> int:
     if not others:
         raise BadInput(f"{folder}: holds only this operator's builds; delete the folder")
     if len(others) < len(model.builds):
-        _train(others, model.kits, folder)
+        _train(others, model.kits, model.spellings, folder)
     return len(model.builds) - len(others)
 
 

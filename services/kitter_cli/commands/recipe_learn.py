@@ -27,7 +27,8 @@ def learn(
     from kitter.files.text import replacing, require_writable
 
     require_writable(out)
-    recorded = read_builds(builds, "step")
+    spellings: dict[str, str] = {}
+    recorded = read_builds(builds, "step", spellings)
     products = list(dict.fromkeys(build.product for build in recorded))
     if product is None and len(products) > 1:
         raise BadInput(f"{builds}: has {len(products)} products, such as {products[0]!r}; name one with --product")
@@ -35,7 +36,7 @@ def learn(
     if not (own := [build for build in recorded if build.product == plain(product)]):
         raise BadInput(f"{builds}: {unknown_name('product', product, products)}")
     tell(f"Weighing the orders of {len(own):,} builds")
-    recipe = draft_recipe(product, own)
+    recipe = draft_recipe(product, own, spellings)
     text = to_yaml(recipe).encode()
     if not overwrite and out.exists() and out.read_bytes() not in (text, b""):
         raise BadInput(f"{out}: holds something else; name another file, or add --overwrite")
