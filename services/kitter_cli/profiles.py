@@ -19,12 +19,14 @@ _USING_A_CELL = (
     "model swap",
     "model train",
     "motion *",
+    "orders *",
     "parts teach-place",
     "recipe *",
     "record",
     "refill",
     "review *",
     "status",
+    "unit *",
     *(f"task {name}" for name in ("draft", "enrich", "history", "import", "run")),
 )
 _NEVER = ("camera board", "graph align", "motion plan", "recipe import", "recipe learn")

@@ -1,13 +1,10 @@
 """`kitter graph`: ask about facts, parts and finished units."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from kitter_cli.output import JsonOption, print_json, print_result, tell
-
-if TYPE_CHECKING:
-    from kitter.v1.events_pb2 import UnitFinished
 
 app = typer.Typer()
 
@@ -65,10 +62,12 @@ def unit(serial: str, as_json: JsonOption = False) -> None:
     """Print a finished unit's as-built record: what went in, from which lot, and how that is known."""
     from kitter.v1.graph_pb2 import GetUnitRequest
     from kitter_cli.recipe_store import open_graph
+    from kitter_cli.unit_output import unit_document, unit_words
 
     with open_graph() as graph:
-        record = _unit_document(graph.GetUnit(GetUnitRequest(serial=serial)).unit)
-    print_json(record) if as_json else print_result(_unit_words(record))
+        answer = graph.GetUnit(GetUnitRequest(serial=serial))
+    record = unit_document(answer.unit, answer.reworks)
+    print_json(record) if as_json else print_result(unit_words(record))
 
 
 @app.command()
@@ -80,55 +79,14 @@ def units(
     """List the finished units that hold a part or a lot."""
     from kitter.v1.graph_pb2 import ListUnitsRequest
     from kitter_cli.recipe_store import open_graph
+    from kitter_cli.unit_output import unit_document, unit_words
 
     with open_graph() as graph:
         pages = graph.ListUnits(ListUnitsRequest(part=part, lot=lot))
-    records = [_unit_document(unit) for page in pages for unit in page.units]
+    records = [unit_document(unit) for page in pages for unit in page.units]
     if as_json:
         print_json({"units": records})
         return
     for record in records:
-        print_result(_unit_words(record))
+        print_result(unit_words(record))
     tell(f"{len(records):,} found")
-
-
-def _unit_document(unit: "UnitFinished") -> dict[str, Any]:
-    from kitter.v1 import recipe_pb2
-
-    known_by = {
-        recipe_pb2.EVIDENCE_FIXTURE: "seen on the fixture",
-        recipe_pb2.EVIDENCE_TRAY: "seen to leave the tray",
-        recipe_pb2.EVIDENCE_TOUCH: "confirmed by the operator",
-    }
-    steps = [
-        {
-            "step": step.step,
-            "evidence": known_by.get(step.evidence, "not known"),
-            "parts": [
-                {
-                    "part": p.part,
-                    "count": p.count,
-                    "lots": [e.lot or None for e in step.lots if e.part == p.part] or [None],
-                }
-                for p in step.parts
-            ],
-            "frame_sha256": list(step.frame_sha256),
-        }
-        for step in unit.steps
-    ]
-    named = ("serial", "order", "operator", "product", "recipe_version", "scrap_reason")
-    return {**{name: getattr(unit, name) for name in named}, "steps": steps}
-
-
-def _unit_words(record: dict[str, Any]) -> str:
-    title = f"{record['serial']}: {record['product']} version {record['recipe_version']}"
-    title += f", order {record['order']}" if record["order"] else ""
-    title += f", scrapped: {record['scrap_reason']}" if record["scrap_reason"] else ""
-    lines = [title]
-    for step in record["steps"]:
-        parts = (
-            f"{each['count']} of {each['part']} (lot {' or '.join(lot or 'unknown' for lot in each['lots'])})"
-            for each in step["parts"]
-        )
-        lines.append(f"{step['step']}: {', '.join(parts) or 'no parts'}; {step['evidence']}")
-    return "\n  ".join(lines)
