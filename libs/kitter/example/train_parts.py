@@ -16,7 +16,7 @@ from kitter.vision.detection.detector import Detector
 TRAINING_SEED, VALIDATION_SEED = 1, 2
 
 
-def rebuild(out: Path = EXAMPLE_FOLDER / "models" / "parts", frames: int = 150, effort: float = 3.0) -> None:
+def rebuild(out: Path = EXAMPLE_FOLDER / "models" / "parts", frames: int = 125, effort: float = 2.5) -> None:
     """Train on rendered frames, and put the figures for other frames on the card."""
     with Progress(console=Console(stderr=True)) as bar:
         task = bar.add_task("Teaching", total=100)

@@ -116,10 +116,6 @@ def is_stl(shape: str) -> bool:
     return shape.lower().endswith(".stl")
 
 
-def part_mass_kg(part: str) -> float:
-    return Shape(part).form.mass_kg
-
-
 def level_pose(x_m: float, y_m: float, z_m: float = 0.0, yaw_rad: float = 0.0) -> Array:
     cos, sin = np.cos(yaw_rad), np.sin(yaw_rad)
     return np.array([[cos, -sin, 0, x_m], [sin, cos, 0, y_m], [0, 0, 1, z_m], [0, 0, 0, 1]], dtype=float)

@@ -1,6 +1,5 @@
 """`kitter parts`: teach and detect parts."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +12,7 @@ app = typer.Typer(help="Teach and detect parts.", no_args_is_help=True)
 
 Model = Annotated[Path, typer.Argument(metavar="MODEL")]
 Photos = Annotated[Path, typer.Argument(metavar="DIR", help="Photos, and a COCO annotations.json.")]
-_MOST_THREADS = 4
+_THREADS = 2
 
 
 @app.command()
@@ -60,7 +59,7 @@ def detect(
         from kitter.vision.detection.detector import Detector
         from kitter.vision.images import read_image, write_image
 
-    detector, failed = Detector(model, _threads()), False
+    detector, failed = Detector(model, _THREADS), False
     for name, drawing in zip(images, _drawings(images, draw), strict=True):
         try:
             image = read_image(Path(name))
@@ -94,7 +93,7 @@ def evaluate(model: Model, folder: Photos, as_json: JsonOption = False) -> None:
         from kitter.vision.detection.detector import Detector
         from kitter.vision.teaching.scoring import FIGURES, score_folder
 
-    shares = score_folder(Detector(model, _threads()), folder)
+    shares = score_folder(Detector(model, _THREADS), folder)
     if as_json:
         print_json({figure: share._asdict() for figure, share in shares.items()})
         return
@@ -118,10 +117,6 @@ def teach_place(
 
     taught = teach_from_build(place, recipe, frames or [], config)
     print_result(f"Taught {place!r} to count {', '.join(sorted(taught))}. It holds from the cell's next start.")
-
-
-def _threads() -> int:
-    return min(len(os.sched_getaffinity(0)), _MOST_THREADS)
 
 
 def _drawings(images: list[str], folder: Path | None) -> list[Path | None]:

@@ -4,11 +4,11 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from kitter.errors import BadInput
 from kitter.files.text import read_text
@@ -21,7 +21,7 @@ from kitter.vision.teaching.labels import Label, Picture
 from kitter.vision.teaching.outlines import box_around, outlines_in
 
 LABELS_FILE = "annotations.json"
-MAX_PHOTOS, MAX_LOOKS = 1000, 100
+MAX_LOOKS, MAX_MEGAPIXELS_IN_ALL = 100, 1000
 _LONGEST_SIDE_PX = 2048
 _CUP_SUFFIX = " (cup)"
 _OBLONG = 1.2
@@ -52,7 +52,7 @@ class Annotation(_Entry):
 
 
 class Coco(_Entry):
-    images: Annotated[list[Photo], Field(max_length=MAX_PHOTOS)]
+    images: list[Photo]
     categories: list[Category]
     annotations: list[Annotation]
 
@@ -114,6 +114,8 @@ def _outlined_photos(folder: Path, coco: Coco) -> Iterator[tuple[Image, list[_Ou
         image = read_photo(folder, photo)
         size = size_of(image)
         common_px = common_px or size_of(scaled(image, min(1, _LONGEST_SIDE_PX / max(size))))
+        if len(coco.images) > (most := int(MAX_MEGAPIXELS_IN_ALL * 1e6 / common_px[0] / common_px[1])):
+            raise BadInput(f"{folder / LABELS_FILE}: lists {len(coco.images)} photos; give at most {most} of this size")
         guesses = outlines_in(image, [_bounds(place, annotation, size) for place, annotation in annotations[photo.id]])
         zoom = zoom_to_match(size, common_px)
         parts = [
@@ -144,7 +146,8 @@ def _bounds(place: str, annotation: Annotation, size: Size) -> tuple[float, floa
     left, top = max(left, 0), max(top, 0)
     if min(right - left, bottom - top) < 1:
         raise BadInput(
-            f"{place}: the bbox {list(annotation.bbox)} covers no pixel of its photo; give x, y, width and height in pixels"
+            f"{place}: the bbox {list(annotation.bbox)} covers no pixel of its photo; "
+            "give x, y, width and height in pixels"
         )
     return left, top, right - left, bottom - top
 

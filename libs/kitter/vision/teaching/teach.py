@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from itertools import islice
@@ -33,6 +32,8 @@ _JUDGE_STEPS_A_STEP = 1.4
 _MINING_PERCENTS, _MOST_MINED = (20, 45, 70), 40
 _SMALL_PART_PX, _LARGE_PART_PX, _PICTURE_PX = 11, 80, 256
 """As the finder sees them: at least the first, and if that allows, at most the other two."""
+_SMALLEST_PART_PX, _LARGEST_PART_PX = 7, 110
+"""Where parts differ much in size, the small ones give way so far, that the large ones fit the finder's view."""
 
 
 def teach(
@@ -52,7 +53,7 @@ def teach(
     picture_px = size_of(pictures[0].image)
     scale, crop_px = _scale(boxes, picture_px), _crop_px(boxes)
     torch.manual_seed(seed)
-    torch.set_num_threads(max(1, len(os.sched_getaffinity(0)) // 2))
+    torch.set_num_threads(max(1, torch.get_num_threads() // 2))
     usual_log_zoom = float(np.mean([log_zoom(close_up(of_look[0], crop_px)) for of_look in boxes]))
     finder, judge = Finder(), Judge(len(looks), crop_px, usual_log_zoom)
     lessons = JudgeLessons(judge, CloseUps(for_judge, looks, crop_px))
@@ -103,7 +104,7 @@ def _scale(boxes: Sequence[Sequence[Box]], picture_px: Size) -> float:
     small_px = min(np.median([np.sqrt(box.length_px * box.width_px) for box in of_look]) for of_look in boxes)
     large_px = max(np.median([box.length_px for box in of_look]) for of_look in boxes)
     scale = max(_SMALL_PART_PX / small_px, min(_PICTURE_PX / max(picture_px), _LARGE_PART_PX / large_px))
-    return round(float(min(scale, 1.0)), 3)
+    return round(float(min(scale, max(_LARGEST_PART_PX / large_px, _SMALLEST_PART_PX / small_px), 1.0)), 3)
 
 
 def _crop_px(boxes: Sequence[Sequence[Box]]) -> Size:
