@@ -13,6 +13,7 @@ _USING_A_CELL = (
     "camera *",
     "doctor",
     "graph *",
+    "habits erase",
     "model gate",
     "model revert",
     "model serving",
