@@ -4,6 +4,10 @@ from kitter.errors import Refused
 from kitter.progress.view import expected_order
 from kitter.v1 import events_pb2 as pb
 from kitter.v1 import moves_pb2
+from kitter.progress.phrases import describe_withheld
+from kitter.v1.experience_pb2 import TaskApproved
+from kitter.v1.observations_pb2 import UNSEEN_FOREIGN, Observed, PlaceView
+from kitter.v1.transfer_pb2 import STANDING_APPROVED, STANDING_PROVEN, STANDING_UNAPPROVED, Task
 from kitter.v1.recipe_pb2 import PartCount
 from support.paper_bench import PaperBench, recipe_of
 
@@ -148,3 +152,65 @@ def test_a_bin_whose_last_part_is_on_its_way_is_no_cause_to_withhold():
     bench.look()
     assert bench.state.bench.request.part == "pin"
     assert bench.events("withheld") == []
+
+
+def test_the_steps_that_could_be_next_go_before_those_that_surely_come_later():
+    recipe = recipe_of(("a", {"a": 1}, []), ("a2", {"a2": 1}, ["a"]), ("b", {"b": 1}, []), ("c", {"c": 1}, []))
+    assert sorted(PaperBench().start(recipe).tray.values()) == ["a", "b", "c"]
+
+
+def test_a_new_product_has_the_habits_of_similar_ones_until_it_has_its_own():
+    similar = [pb.PastBuild(steps=list("dcb"), other_product=True, other_steps=1)] * 2
+    assert PaperBench().start(FREE, habits=similar).events("part_requested")[0].part == "d"
+    own = [pb.PastBuild(steps=list("bcdea"))] * 2
+    assert PaperBench().start(FREE, habits=similar + own).events("part_requested")[0].part == "b"
+
+
+def test_a_part_does_not_go_back_for_one_that_is_only_a_little_likelier():
+    habits = [pb.PastBuild(steps=list(order)) for order in ("abcde", "bcdea", "cdeab", "deabc", "eabcd")]
+    bench = PaperBench().start(FREE, habits=habits)
+    while bench.tray:
+        bench.take(part := max(bench.tray.values()))
+        bench.install(**{part: 1})
+    assert sorted(request.part for request in bench.events("part_requested")) == list("abcde")
+
+
+def test_the_next_units_first_parts_come_once_this_one_needs_no_more():
+    following = [pb.FirstPart(product="other", step=part, part=part) for part in "xya"]
+    bench = PaperBench().start(FREE, following=following)
+    for part in "abcd":
+        bench.take(part)
+        bench.install(**{part: 1})
+    assert [request.part for request in bench.events("part_requested")] == list("abcdexy")
+    request = bench.events("part_requested")[-1]
+    assert (request.purpose, request.reason.next_product) == (pb.PURPOSE_NEXT_UNIT, "other")
+
+
+def test_a_slot_that_cannot_be_used_blocks_no_other():
+    bench = PaperBench(instant_robot=False).start(FREE)
+    for _ in range(3):
+        bench.end(moves_pb2.OUTCOME_REFUSED, fault=moves_pb2.FAULT_TARGET_OCCUPIED)
+    assert (bench.state.bench.request.part, bench.state.bench.request.target) == ("a", "slot-2")
+
+
+def test_a_bin_with_something_foreign_in_it_asks_a_person_and_blocks_nothing_else():
+    bench = PaperBench()
+    bench.publish(observed=Observed(places={"bin-a": PlaceView(unseen=UNSEEN_FOREIGN)}))
+    bench.start(FREE)
+    assert list(bench.tray.values()) == ["b", "c", "d"]
+    assert [describe_withheld(each)[:34] for each in bench.events("withheld")] == ["bin-a: something that is no taught"]
+
+
+def test_a_rejected_part_is_replaced_and_completes_no_step():
+    bench = PaperBench().start(recipe_of(("a", {"a": 1}, [], "tray")))
+    bench.say(reject="slot-1")
+    bench.take("a")
+    assert (bench.done, bench.tray) == ([], {"slot-2": "a"})
+
+
+def test_a_transferred_task_waits_for_approval_and_is_slow_only_the_first_time():
+    task = Task(id="deliver-e", standing=STANDING_UNAPPROVED)
+    bench = PaperBench().start(recipe_of(("a", {"a": 1}, []), ("e", {"e": 2}, ["a"])), tasks={"e": task})
+    assert (bench.withheld, list(bench.tray.values())) == ([(pb.WITHHOLD_CAUSE_UNAPPROVED, "e")], ["a"])
+    bench.publish(task_approved=TaskApproved(task=task))
+    assert [each.task.standing for each in bench.events("part_requested")[1:]] == [STANDING_APPROVED, STANDING_PROVEN]

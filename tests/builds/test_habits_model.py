@@ -1,0 +1,109 @@
+"""Learning from recorded builds of a toy whose cabin cannot go on before its seat."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+
+from kitter.builds.files import read_builds
+from kitter.builds.fitting import _exercises, _surprise
+from kitter.builds.habits import Weights
+from kitter.builds.model import HabitsModel, Recorded
+from kitter.builds.seeding import seed_habits
+from kitter.builds.training import train
+from kitter.errors import BadInput
+from kitter.recipes.wire import to_message
+from kitter.v1.events_pb2 import UnitStarted
+from support.commands import kitter, kitter_json
+from support.paper_bench import recipe_of
+
+HEADER = "build,product,operator,start,end,action,step,parts,outcome\n"
+WAYS = {"ann": ["Wheel", "seat", "cabin", "roof"], "bob": ["seat", "cabin", "roof", "Wheel"]}
+
+
+def rows(build, operator, *steps, product="truck", labelled=True):
+    """`-seat` removes, and `seat!` is a mistake."""
+    return "".join(
+        f"{build},{product},{operator},{10 * n},{10 * n + 5},{'remove' if '-' in step else 'install'},"
+        f"{step.strip('-!')} on frame,{step.strip('-!')};frame,{('mistake' if '!' in step else 'correct') * labelled}\n"
+        for n, step in enumerate(steps)
+    )
+
+
+def history(count):
+    chance, text = random.Random(0), HEADER
+    for number in range(count):
+        steps = list(WAYS[operator := chance.choice(list(WAYS))])
+        seat = steps.index("seat")
+        steps[seat:seat] = chance.choice([[], ["cabin!", "-cabin"], ["seat", "-seat!"]])
+        text += rows(number, operator, *steps)
+    return text
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("habits")
+    (folder / "builds.csv").write_text(history(60))
+    assert kitter_json("habits", "train", folder / "builds.csv", "--out", folder / "model")["builds"] == 60
+    return folder / "model"
+
+
+def predict(model, folder, *builds, options=()):
+    text = "".join(rows(name, operator, *steps, labelled=False) for name, operator, *steps in builds)
+    (folder / "open.csv").write_text(HEADER + text + rows("finished", "ann", "seat"))
+    lines = kitter("habits", "predict", model, folder / "open.csv", "--json", *options).stdout.splitlines()
+    return {answer["build"]: answer for answer in map(json.loads, lines)}
+
+
+def test_it_forecasts_each_build_on_its_own_and_names_its_mistakes(model, tmp_path):
+    builds = [("Early", "cy", "cabin"), ("Fixed", "cy", "cabin", "-cabin"), ("Idle", "cy", "seat", "-seat")]
+    answers = predict(model, tmp_path, *builds, ("On", "bob", "seat", "cabin", "roof"), ("Start", "ann", "Wheel"))
+    assert {name: answer["mistake"] and answer["mistake"]["kind"] for name, answer in answers.items()} == {
+        **{"Early": "out_of_order", "Fixed": None, "Idle": "needless_removal", "On": None, "Start": None}
+    }
+    assert answers["Early"]["mistake"]["rule"] == "cabin on frame comes after seat on frame"
+    assert answers["On"]["next_parts"] == [{"part": "Wheel", "probability": 1}]
+    assert answers["Start"]["next_parts"][0]["part"] == "seat"
+    assert predict(model, tmp_path, builds[1])["Fixed"] == answers["Fixed"]
+
+
+def test_a_new_product_is_forecast_from_similar_ones(model, tmp_path):
+    (tmp_path / "open.csv").write_text(HEADER + rows("x", "cy", "seat", product="van", labelled=False))
+    (build,) = read_builds(tmp_path / "open.csv")
+    with_kit = HabitsModel(model, {"van": ["door", "frame", "roof", "cabin", "seat"]}).judge(build).next_parts
+    assert (with_kit[0][0], {part for part, _ in with_kit}) == ("cabin", {"door", "roof", "cabin"})
+    assert HabitsModel(model).judge(build).next_parts[0][0] == "cabin"
+
+
+def test_a_cell_begins_with_the_models_builds_and_weights(model):
+    recipe = recipe_of(*((f"fit-{part}", {part: 1}, []) for part in ("roof", "cabin", "seat", "wheel")))
+    started = UnitStarted(recipe=to_message(recipe.model_copy(update={"product": "Truck"})))
+    seed_habits(started, model, str.upper)
+    ways = {(build.operator, *build.steps) for build in started.habits}
+    assert ways == {(who.upper(), *(f"fit-{part.lower()}" for part in way)) for who, way in WAYS.items()}
+    assert started.habit_weights == HabitsModel(model).card.weights
+
+
+def test_without_labels_it_flags_what_nobody_did_and_erasing_leaves_no_trace(tmp_path):
+    text = "".join(rows(f"{who}{n}", who, *way, labelled=False) for who, way in WAYS.items() for n in range(3))
+    (tmp_path / "builds.csv").write_text(HEADER + text)
+    train(Recorded(read_builds(tmp_path / "builds.csv"), {}, {}), model := tmp_path / "model")
+    answers = predict(model, tmp_path, ("early", "cy", "cabin"), ("fine", "cy", "seat"))
+    assert answers["early"]["last_is_mistake"] >= 0.5 > answers["fine"]["last_is_mistake"]
+    assert kitter_json("habits", "erase", "BOB", "--model", model)["models"] == {str(model): 3}
+    assert b"bob" not in b"".join(file.read_bytes() for file in model.iterdir())
+    (model / "builds.json").write_text("[]")
+    with pytest.raises(BadInput, match="damaged"):
+        HabitsModel(model)
+
+
+def test_the_gradient_is_that_of_the_loss(tmp_path):
+    (tmp_path / "builds.csv").write_text(history(8))
+    kit = ["frame", "wheel", "seat", "cabin", "roof"]
+    exercise, flat = next(_exercises(read_builds(tmp_path / "builds.csv"), {"truck": kit})), Weights.named({}).flat()
+    slopes = [
+        (_surprise(exercise, Weights.from_flat(flat + d))[0] - _surprise(exercise, Weights.from_flat(flat - d))[0]) / 0.02
+        for d in np.eye(len(flat), dtype=np.float32) / 100
+    ]
+    assert _surprise(exercise, Weights.from_flat(flat))[1].flat() == pytest.approx(slopes, abs=2e-3)
