@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import os
 import signal
 import tempfile
@@ -34,13 +35,12 @@ async def start_ms(rig: Rig, by_call: bool) -> float:
 
 
 async def stop_ms_and_mm(rig: Rig, fault: str) -> tuple[float, float]:
-    """From the fault, at the full tool speed, until the arm is at rest."""
+    """From the fault, near the full tool speed, until the arm is at rest."""
     await rig.reset()
     rig.lay("slot-3")
     await rig.resume()
     request = await rig.request(source="slot-3", target="slot-1")
-    await rig.until(lambda: rig.controller.moving)
-    await asyncio.sleep(0.3)
+    await rig.until(lambda: math.dist(rig.tool_m[:2], rig.cell.places["slot-3"].centre_m[:2]) < 0.25)
     pid, began_s, from_m = rig.pid, time.monotonic(), rig.tool_m
     match fault:
         case "stop":

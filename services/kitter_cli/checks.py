@@ -19,7 +19,7 @@ from kitter.launch.nats_binary import cached_path, find_nats_server, version_of
 from kitter.launch.running import Running, find_running
 from kitter.settings import Settings
 from kitter.tasks.templates import read_templates
-from kitter_cli.real_cell import checked_cell
+from kitter_cli.real_cell import check_robot
 
 _DEMO_MODULES = ("cv2", "mcap_protobuf", "mujoco", "nicegui", "numba", "ompl", "onnxruntime", "rtde_control", "scipy")
 _MESA = {
@@ -113,7 +113,9 @@ def _templates(settings: Settings) -> str:
 
 
 def _cell(settings: Settings) -> Iterator[Finding]:
-    if (path := settings.cell_file) is None:
+    home = Home(settings.home)
+    as_started = home.run / "cell.yaml"
+    if (path := settings.cell_file or (as_started if home.kind() == "real" and as_started.exists() else None)) is None:
         yield Finding("cell file", True, "none is set; the demo makes its own")
         return
     try:
@@ -122,7 +124,8 @@ def _cell(settings: Settings) -> Iterator[Finding]:
         yield Finding("cell file", False, str(error))
         return
     try:
-        checked_cell(path, with_robot=cell.has_robot)
+        if cell.has_robot:
+            check_robot(cell, path, simulated=home.kind() == "simulated")
     except KitterError as error:  # The robot can still say what the file lacks, such as its serial number.
         yield Finding("cell file", False, str(error))
     else:

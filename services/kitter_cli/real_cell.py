@@ -21,11 +21,16 @@ def checked_cell(path: Path, *, with_robot: bool) -> Cell:
     cell = read_cell(path)
     if not with_robot:
         return cell.model_copy(update={"robot": NO_ROBOT})
-    require_commissioned(cell, path)
+    check_robot(cell, path)
+    return cell
+
+
+def check_robot(cell: Cell, path: Path, *, simulated: bool = False) -> None:
+    if not simulated:
+        require_commissioned(cell, path)
     with needing_extra("motion"):
         from kitter.robot.rehearsal import surveyed_planner
     surveyed_planner(cell, path)
-    return cell
 
 
 async def run_cell(

@@ -37,7 +37,7 @@ def test_each_request_has_one_outcome_and_the_steps_are_scored():
     log = [pb.Event(unit_started=pb.UnitStarted(sourcing=sourcing)), asking("old", "gear", epoch="before")]
     log += [asking("fetched", "gear"), seeing(cover=1), seeing(gear=1), seeing(), using("gear"), using("housing")]
     log += [asking("late", "cover"), using("cover"), asking("vain", "nut"), seeing(nut=1), using("plug")]
-    log += [back, seeing(visible=False), seeing()]
+    log += [back, seeing(visible=False), seeing(), back]
     fetching, scorer, outcomes = Fetching("now", Observed()), Scorer(), []
     for event in log:
         for each in (event, *fetching.answers(event)):

@@ -42,6 +42,12 @@ class Visit:
     first_number: int = 0
     """That of its first action in the task, from 1; 0 if they are not the task's."""
 
+    @property
+    def puts_down(self) -> bool:
+        """Whether the arm comes with the part, and leaves it here."""
+        fingers = [action.primitive for action in self.actions if action.primitive in _FINGERS]
+        return fingers[:1] == [pb.PRIMITIVE_RELEASE]
+
     def first(self, primitive: pb.Primitive.ValueType) -> pb.Action | None:
         return next((action for action in self.actions if action.primitive == primitive), None)
 

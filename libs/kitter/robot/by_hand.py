@@ -17,6 +17,7 @@ class Fetching:
         self.epoch = epoch
         self.request = Event()
         self._observed = observed
+        self._asked: set[str] = set()
 
     def activity(self) -> str:
         asked = self.request.part_requested
@@ -29,8 +30,12 @@ class Fetching:
         kind, answers = event.WhichOneof("kind"), []
         if kind == "observed":
             self._observed = event.observed
-        if kind == "part_requested" and event.part_requested.epoch != self.epoch:
-            return [_ended(event, moves.OUTCOME_REFUSED, moves.FAULT_STALE_EPOCH, "It is from before motion started.")]
+        if kind == "part_requested":
+            if event.id in self._asked:
+                return []
+            self._asked.add(event.id)
+            if event.part_requested.epoch != self.epoch:
+                return [_ended(event, moves.OUTCOME_REFUSED, moves.FAULT_STALE_EPOCH, "Motion has started since.")]
         if self.request.id and kind in (*_WORK_GOES_ON, "part_requested"):
             answers.append(_ended(self.request, moves.OUTCOME_FAILED, moves.FAULT_NOT_FETCHED, "Work went on first."))
             self.request = Event()

@@ -16,8 +16,10 @@ JOINT_SPEED_LIMIT_RAD_S = pi
 ALPHA_RAD = (pi / 2, 0.0, 0.0, pi / 2, -pi / 2, 0.0)
 
 _NEWTON_STEPS = 12
-_REACHED = 1e-7
+_REACHED = 1e-6
 """In metres and in radians."""
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+"""The other two axes, for cross products: NumPy's own takes three times as long."""
 _NOMINAL_M = {  # d1, a2, a3, d4, d5, d6, as Universal Robots publishes them.
     "ur5": (0.089159, -0.425, -0.39225, 0.10915, 0.09465, 0.0823),
     "ur5e": (0.1625, -0.425, -0.3922, 0.1333, 0.0997, 0.0996),
@@ -79,13 +81,14 @@ class Kinematics:
             frames = self.link_frames(joints_rad)
             pose = _along_z(frames[..., 6, :, :], self.tool_length_m)
             turn = base_tform_tool[..., :3, :3] @ np.swapaxes(pose[..., :3, :3], -1, -2)
-            turn_rad = (turn[..., (2, 0, 1), (1, 2, 0)] - turn[..., (1, 2, 0), (2, 0, 1)]) / 2
+            turn_rad = (turn[..., _LAST, _NEXT] - turn[..., _NEXT, _LAST]) / 2
             error = np.concatenate([base_tform_tool[..., :3, 3] - pose[..., :3, 3], turn_rad], axis=-1)
             if np.abs(error).max() < _REACHED:
                 return joints_rad if (np.abs(joints_rad) <= JOINT_LIMIT_RAD).all() else None
             axes = frames[..., :6, :, :] @ self.corrections
-            sweeps_m = np.cross(axes[..., :3, 2], pose[..., None, :3, 3] - axes[..., :3, 3])
-            effects = np.concatenate([sweeps_m, axes[..., :3, 2]], axis=-1)
+            along, out_m = axes[..., :3, 2], pose[..., None, :3, 3] - axes[..., :3, 3]
+            sweeps_m = along[..., _NEXT] * out_m[..., _LAST] - along[..., _LAST] * out_m[..., _NEXT]
+            effects = np.concatenate([sweeps_m, along], axis=-1)
             damped = effects @ np.swapaxes(effects, -1, -2) + 1e-9 * np.eye(6)  # So that a singularity is no error.
             joints_rad = joints_rad + np.linalg.solve(damped, effects @ error[..., None])[..., 0]
         return None

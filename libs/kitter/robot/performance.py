@@ -55,21 +55,14 @@ class Performance:
     async def prepare(self, deadline_s: float) -> None:
         """Wait until the part and room for it are seen, and rehearse it all. The arm only gets out of the way."""
         self._require(self._task.initial, "before it starts")
-        spots, holding, carried = [], False, False
-        for visit in self._visits:
-            room = holding and visit.first(pb.PRIMITIVE_RELEASE) is not None
-            if room or not (holding or carried):
-                until_s = min(deadline_s, self._clock.now_s() + PATIENCE_S)
-                # Until the part has been taken, the place that it goes back to need not have room.
-                fresh = not (room and visit.site.name == self._lies_at.name)
-                spots.append((await self._lookout.find(visit, until_s, room=room)).spot if fresh else spots[0])
+        deadline_s = min(deadline_s, self._clock.now_s() + PATIENCE_S)
+        first, *later = self._visits
+        spots = [(await self._lookout.find(first, deadline_s, room=False)).spot]
+        for visit in later:
+            if visit.puts_down and visit.site != first.site:  # Its own place has room once the part has left it.
+                spots.append((await self._lookout.find(visit, deadline_s, room=True)).spot)
             else:
-                spots.append(visit.site.middle)
-            for action in visit.actions:
-                holding = action.primitive == pb.PRIMITIVE_GRASP or (
-                    holding and action.primitive != pb.PRIMITIVE_RELEASE
-                )
-                carried |= holding
+                spots.append(spots[0] if visit.site == first.site else visit.site.middle)
         mover = self._mover
         walk = (mover.planner, self._errand, self._visits, spots, mover.driver.joints_rad, mover.load)
         await asyncio.to_thread(walk_through, *walk)
@@ -144,10 +137,12 @@ class Performance:
 
     async def _find(self, visit: Visit) -> Found:
         holding = bool(self._mover.load.size_m)
-        if holding and not visit.first(pb.PRIMITIVE_RELEASE):
+        if holding and not visit.puts_down:
+            return Found(visit.site.middle)
+        if not holding and visit.site != self._lies_at:
             return Found(visit.site.middle)
         if not holding and self._put_down:
-            return self._put_down if visit.site.name == self._lies_at.name else Found(visit.site.middle)
+            return self._put_down
         return await self._lookout.find(visit, self._clock.now_s() + PATIENCE_S, room=holding)
 
     async def _try(self, visit: Visit, found: Found) -> bool:

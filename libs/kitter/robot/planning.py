@@ -24,6 +24,7 @@ TOOL_ACCELERATION_M_S2 = 2.0
 _JOINT_SPEED_RAD_S = 0.9 * JOINT_SPEED_LIMIT_RAD_S
 _JOINT_ACCELERATION_RAD_S2 = 8.0
 _TURNING_RAD_S = 1.0
+_CREEPING_M_S = 0.001
 _STEP_M = 0.005
 _JUMP_RAD = 0.08
 """In one step of a straight move. More means that it passes near a singularity."""
@@ -113,6 +114,8 @@ class Planner:
         path_rad = self._straight_path(start_rad, np.asarray(goal_m, dtype=float))
         tool_m = self._tool_m(path_rad)
         model = self._reaching(load, tool_m[:, 2].min())
+        if turn_rad := np.abs(np.diff(path_rad, axis=0)).max():  # Near a singularity, a joint sets the pace.
+            speed_m_s = min(speed_m_s, max(_JOINT_SPEED_RAD_S * dist(*tool_m[:2]) / turn_rad, _CREEPING_M_S))
         return _checked(Segment(path_rad, tool_m, True, speed_m_s, TOOL_ACCELERATION_M_S2, model, force_n))
 
     def turn(self, start_rad: Array, angle_rad: float, load: Load, share: float, force_n: float) -> Segment:
@@ -162,8 +165,7 @@ class Planner:
         steps = 1 + int(np.linalg.norm(goal_m - pose[:3, 3]) / _STEP_M)
         poses = np.tile(pose, (steps + 1, 1, 1))
         poses[:, :3, 3] = np.linspace(pose[:3, 3], goal_m, steps + 1)
-        goal_rad = self.arm.nearest(poses[-1], start_rad)
-        path_rad = None if goal_rad is None else self.arm.refined(poses, np.linspace(start_rad, goal_rad, steps + 1))
+        path_rad = self.arm.refined(poses, np.tile(start_rad, (steps + 1, 1)))
         if path_rad is None or (jump_rad := np.abs(np.diff(path_rad, axis=0)).max()) > _JUMP_RAD:
             raise MoveFailed(FAULT_NO_PATH, "The arm cannot move straight there.")
         at = np.linspace(0, steps, 1 + steps * (1 + int(jump_rad / FINE_RAD)))

@@ -107,7 +107,8 @@ class Station:
                 await self._park()
             if not self._waiting or self._refilling:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._wake.wait(), _PARK_AGAIN_S)
+                    async with asyncio.timeout(_PARK_AGAIN_S):
+                        await self._wake.wait()
 
     @property
     def _refilling(self) -> bool:

@@ -29,10 +29,11 @@ def scatter(
         yaws_rad = random.uniform(-pi, pi, _CANDIDATES)
         play_m = np.array(place.size_m) / 2 - _EDGE_M - _extents_m(halves_m, yaws_rad, boxy)
         centres_m = place.centre_m[:2] + random.uniform(-1, 1, play_m.shape) * play_m
-        fits, laid = (play_m >= 0).all(axis=1), []
+        fits = (play_m >= 0).all(axis=1)
+        laid: list[Spot] = []
         while fits.any() and len(laid) < count:
             first = int(fits.argmax())
-            laid.append(Spot(*centres_m[first].tolist(), float(yaws_rad[first])))
+            laid.append(Spot(centres_m[first, 0], centres_m[first, 1], yaws_rad[first]))
             fits &= _gaps_m(centres_m - centres_m[first], yaws_rad, yaws_rad[first], halves_m, boxy) > GAP_M
         if len(best := max(best, laid, key=len)) == count:
             break
@@ -52,4 +53,4 @@ def _gaps_m(apart_m: Array, yaws_rad: Array, laid_yaw_rad: float, halves_m: Arra
     reach_m = halves_m + _extents_m(halves_m, yaws_rad - laid_yaw_rad, boxy)
     apart = apart_m @ (1, 1j)
     seen = (apart * np.exp(-1j * yaw_rad) for yaw_rad in (laid_yaw_rad, yaws_rad))
-    return np.max([(np.abs(np.column_stack([each.real, each.imag])) - reach_m).max(axis=1) for each in seen], axis=0)
+    return np.asarray(np.hstack([np.abs(np.c_[each.real, each.imag]) - reach_m for each in seen]).max(axis=1))

@@ -3,7 +3,9 @@
 The arrays are those of `paths.model`, which says what each one holds.
 """
 
+from collections.abc import Callable
 from math import cos, sin, sqrt
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 
 from kitter.robot.kinematics import Array
 
+Function = TypeVar("Function", bound=Callable[..., object])
 Indices = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Tables = tuple[Array, Array, Indices, Flags, Array, Flags, Indices]
@@ -22,8 +25,12 @@ _SHORTEST_RAD = 1e-4
 _RUN = 16
 
 _compiled = njit(cache=True, fastmath=True, error_model="numpy")
-# These allocate nothing, and counting references to their arrays would take as long as their work.
-_inner = njit(fastmath=True, error_model="numpy", forceinline=True, _nrt=False)
+
+
+def _inner(function: Function) -> Function:
+    """For what allocates nothing, where counting references to its arrays would take as long as its work."""
+    options: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "forceinline": True, "_nrt": False}
+    return cast(Function, njit(**options)(function))
 
 
 @_compiled

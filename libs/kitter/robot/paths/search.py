@@ -32,7 +32,7 @@ def way_round(
     space = base.RealVectorStateSpace(axes)
     space.setBounds(bounds)
     information = base.SpaceInformation(space)
-    joints_of_state = np.linalg.inv(state_of_joints)
+    joints_of_state = np.linalg.inv(state_of_joints).astype(float)
     information.setMotionValidator(_WholeLines(information, model, joints_of_state))
     information.setStateValidityChecker(base.AllValidStateValidityChecker(information))  # A line includes its ends.
     information.setup()

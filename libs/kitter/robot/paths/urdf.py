@@ -61,7 +61,8 @@ def _walk(robot: Element) -> tuple[Array, Array, list[Sphere]]:
     roots = [_ROOT] if _ROOT in bodies else sorted(bodies.keys() - {child for _, child, _ in joints})
     if len(roots) != 1:
         raise ValueError(f"it needs a link named {_ROOT!r}, or exactly one that no joint leads to")
-    origins, limits_rad, spheres = [], [], []
+    origins: list[Array] = []
+    limits_rad, spheres = [], []
     waiting = [(roots[0], 0, np.eye(4))]
     for name, link, link_tform_body in waiting:
         if name not in bodies:
@@ -140,7 +141,7 @@ def _named(element: Element) -> str:
 
 
 def _always_overlapping(origins: Array, limits_rad: Array, spheres: list[Sphere]) -> set[frozenset[str]]:
-    joints_rad = np.random.default_rng(0).uniform(*limits_rad.T, (200, len(origins)))
+    joints_rad = np.random.default_rng(0).uniform(limits_rad[:, 0], limits_rad[:, 1], (200, len(origins)))
     frames = [np.broadcast_to(np.eye(4), (len(joints_rad), 4, 4))]
     for origin, angles_rad in zip(origins, joints_rad.T, strict=True):
         frames.append(frames[-1] @ origin @ turned_about_z(angles_rad))
