@@ -13,7 +13,7 @@ AFTER = {"Base": [], "Left, then 007": ["Base"], "Right": ["Base"], "Lid": ["Lef
 
 
 def test_precedence_survives_a_slip_a_removal_and_a_rare_step(tmp_path):
-    orders = [["Base", *random.Random(n).sample(list(AFTER)[1:3], 2), "Lid", "Box"] for n in range(14)]
+    orders = [["Base", *random.Random(n).sample(list(AFTER)[1:3], 2), "Lid", "Box"] for n in range(40)]
     orders += [["Base", "Right", "Lid", "Left, then 007", "Box"], ["Lid", "-Lid", *AFTER, "Sticker"]]
     lines = [
         f'{n},Toy,{"remove" if "-" in step else "install"},"{step.strip("-")}"\n'

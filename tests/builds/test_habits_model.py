@@ -60,7 +60,7 @@ def test_it_forecasts_each_build_on_its_own_and_names_its_mistakes(model, tmp_pa
     builds = [("Early", "cy", "cabin"), ("Fixed", "cy", "cabin", "-cabin"), ("Idle", "cy", "seat", "-seat")]
     answers = predict(model, tmp_path, *builds, ("On", "bob", "seat", "cabin", "roof"), ("Start", "ann", "Wheel"))
     assert {name: answer["mistake"] and answer["mistake"]["kind"] for name, answer in answers.items()} == {
-        **{"Early": "out_of_order", "Fixed": None, "Idle": "needless_removal", "On": None, "Start": None}
+        "Early": "out_of_order", "Fixed": None, "Idle": "needless_removal", "On": None, "Start": None
     }
     assert answers["Early"]["mistake"]["rule"] == "cabin on frame comes after seat on frame"
     assert answers["On"]["next_parts"] == [{"part": "Wheel", "probability": 1}]
@@ -103,7 +103,8 @@ def test_the_gradient_is_that_of_the_loss(tmp_path):
     kit = ["frame", "wheel", "seat", "cabin", "roof"]
     exercise, flat = next(_exercises(read_builds(tmp_path / "builds.csv"), {"truck": kit})), Weights.named({}).flat()
     slopes = [
-        (_surprise(exercise, Weights.from_flat(flat + d))[0] - _surprise(exercise, Weights.from_flat(flat - d))[0]) / 0.02
+        (_surprise(exercise, Weights.from_flat(flat + d))[0] - _surprise(exercise, Weights.from_flat(flat - d))[0])
+        / 0.02
         for d in np.eye(len(flat), dtype=np.float32) / 100
     ]
     assert _surprise(exercise, Weights.from_flat(flat))[1].flat() == pytest.approx(slopes, abs=2e-3)

@@ -68,4 +68,8 @@ def test_rework_waits_for_the_operator_and_records_only_what_it_changed():
     bench.install(tag=1)
     bench.say(finish=True)
     unit = bench.events("unit_finished")[1]
-    assert [[each.step for each in steps] for steps in (unit.steps, unit.undone, unit.mistakes)] == [["tag"], ["tag"], []]
+    assert [[each.step for each in steps] for steps in (unit.steps, unit.undone, unit.mistakes)] == [
+        ["tag"],
+        ["tag"],
+        [],
+    ]

@@ -1,14 +1,14 @@
 import pytest
 
 from kitter.errors import Refused
+from kitter.progress.phrases import describe_withheld
 from kitter.progress.view import expected_order
 from kitter.v1 import events_pb2 as pb
 from kitter.v1 import moves_pb2
-from kitter.progress.phrases import describe_withheld
 from kitter.v1.experience_pb2 import TaskApproved
 from kitter.v1.observations_pb2 import UNSEEN_FOREIGN, Observed, PlaceView
-from kitter.v1.transfer_pb2 import STANDING_APPROVED, STANDING_PROVEN, STANDING_UNAPPROVED, Task
 from kitter.v1.recipe_pb2 import PartCount
+from kitter.v1.transfer_pb2 import STANDING_APPROVED, STANDING_PROVEN, STANDING_UNAPPROVED, Task
 from support.paper_bench import PaperBench, recipe_of
 
 FREE = recipe_of(*((name, {name: 1}, []) for name in "abcde"))

@@ -12,7 +12,9 @@ RECIPE = recipe_of(
     ("grease", {}, ["lid"], None),
     ("nuts", {"nut": 2}, ["grease"]),
 )
-TORQUE = recipe_of(("nuts", {}, [], None), nuts={"limits": {"torque": {"min": 38, "max": 42, "unit": "Nm", "count": 2}}})
+TORQUE = recipe_of(
+    ("nuts", {}, [], None), nuts={"limits": {"torque": {"min": 38, "max": 42, "unit": "Nm", "count": 2}}}
+)
 
 
 def built(*parts):

@@ -69,7 +69,12 @@ def test_frames_count_again_after_the_clock_has_restarted():
 
 @pytest.mark.parametrize("still_counted", [0, 1])
 def test_a_covered_part_is_not_missed_and_another_of_its_kind_is_still_noticed(still_counted):
-    steps = ("seal", {"seal": 1}, []), ("lid", {"lid": 1}, ["seal"]), ("top", {"seal": 1}, ["lid"]), ("end", {}, ["top"])
+    steps = (
+        ("seal", {"seal": 1}, []),
+        ("lid", {"lid": 1}, ["seal"]),
+        ("top", {"seal": 1}, ["lid"]),
+        ("end", {}, ["top"]),
+    )
     bench = PaperBench().start(recipe_of(*steps, lid={"hides": ["seal"]}))
     bench.install(seal=1)
     bench.install(lid=1, seal=still_counted - 1)

@@ -20,7 +20,10 @@ GAP = {"gap": Limit(min=-0.2, max=0.2, unit="mm", count=2)}
 
 
 def product(name, part):
-    steps = Step(id="fit", text="Fit", parts={part: 1}), Step(id="check", text="Check", after=["fit"], parts={}, limits=GAP)
+    steps = (
+        Step(id="fit", text="Fit", parts={part: 1}),
+        Step(id="check", text="Check", after=["fit"], parts={}, limits=GAP),
+    )
     return Recipe(product=name, parts={part: all_parts()[part]}, steps=steps)
 
 
@@ -52,7 +55,9 @@ async def test_orders_are_built_in_turn_with_scrap_rework_and_a_stream_of_units(
         await command("unit", "done", "fit")
         assert not (await command("unit", "measure", "gap", "-0.3", "mm", code=1))["within_limits"]
         await act("007", operator="Grace Hopper")
-        assert [(await report(name)).step for name in "1122"] == ["check"] * 4  # A call that is tried again counts once.
+        assert [(await report(name)).step for name in "1122"] == [
+            "check"
+        ] * 4  # A call that is tried again counts once.
 
         second, started = await start(operator="Bo")
         assert (second.product, len(started.habits)) == ("right", 1)

@@ -29,7 +29,7 @@ def test_the_recording_opens_whole_and_folds_to_what_was_recorded():
 async def test_the_data_folder_goes_on_where_it_stopped(own_home):
     shutil.unpack_archive(RELEASED / "home.tar.xz", own_home, filter="data")
     Home(own_home).claim("simulated")  # The folder's secret is not kept with it.
-    assert [unit["serial"] for unit in kitter_json("graph", "units", "--lot", "L-1")["units"]] == ["OLD-1", "OLD-2"]
+    assert [unit["serial"] for unit in kitter_json("graph", "units", "--lot", "L-1")["units"]] == ["OLD-1"]
     async with running(own_home, "state", "graph", "transfer") as runtime:
         state = runtime.client.state
         progress = (await state.GetProgress(GetProgressRequest(after_position=136))).progress

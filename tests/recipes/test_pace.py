@@ -13,7 +13,11 @@ def chain(seconds):
 
 
 def test_a_warning_comes_once_quick_steps_have_emptied_the_tray():
-    assert [problem.keys for problem in pace_problems(chain(2), fetch_s=10)] == [("steps", 3), ("steps", 4), ("steps", 5)]
+    assert [problem.keys for problem in pace_problems(chain(2), fetch_s=10)] == [
+        ("steps", 3),
+        ("steps", 4),
+        ("steps", 5),
+    ]
     assert "about 4 s in step 's3'" in next(pace_problems(chain(2), fetch_s=10)).message
     assert list(pace_problems(chain(10), fetch_s=10)) == list(pace_problems(gearbox())) == []
 

@@ -69,10 +69,10 @@ def read_kits(path: Path, builds: Sequence[Build] = (), spellings: Spellings | N
 
 def kits_with(kits: Kits, builds: Iterable[Build]) -> Kits:
     """`kits`, and the parts that `builds` used beyond them."""
-    merged = {product: dict.fromkeys(parts) for product, parts in kits.items()}
+    used: dict[str, set[str]] = {product: set() for product in kits}
     for build in builds:
-        merged.setdefault(build.product, {}).update((part, None) for row in build.rows for part in row.parts)
-    return {product: list(parts) for product, parts in merged.items()}
+        used.setdefault(build.product, set()).update(part for row in build.rows for part in row.parts)
+    return {product: list(dict.fromkeys([*kits.get(product, ()), *sorted(parts)])) for product, parts in used.items()}
 
 
 def _note(spellings: Spellings | None, parts: Iterable[str]) -> None:

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from kitter.builds.files import Build, Kits
 from kitter.builds.habits import VOTES, WEIGHT_NAMES, Habits, Question, Weights, probabilities
-from kitter.builds.recorded import ProductHabits
+from kitter.builds.recorded import LEAST_OPERATORS, ProductHabits
 from kitter.builds.situations import ASPECTS, Floats
 
 ROUNDS = 40
@@ -49,6 +49,7 @@ def _exercises(builds: Sequence[Build], kits: Kits) -> Iterator[_Exercise]:
     sample = random.Random(0).sample(builds, len(builds))
     del sample[int(np.searchsorted(np.cumsum([len(build.rows) for build in sample]), _MOST_ROWS)) + 1 :]
     products = {name: ProductHabits(name, builds, kits) for name in {build.product for build in sample} if kits[name]}
+    times = 1 if len({build.operator for build in builds}) < LEAST_OPERATORS else 2
     for build in (build for build in sample if build.product in products):
         product = products[build.product]
         now, handled = product.situations(build)
@@ -57,7 +58,7 @@ def _exercises(builds: Sequence[Build], kits: Kits) -> Iterator[_Exercise]:
             product.not_by(build.operator),
             np.array([each is build for each in product.builds], np.float32),
         )
-        for left_out in (itself, np.maximum(itself, 1 - others)) if len(asked) else ():
+        for left_out in (itself, np.maximum(itself, 1 - others))[:times] if len(asked) else ():
             question = product.habits.question(now.rows(asked), others, left_out)
             yield _Exercise(product.habits, question, left_out[product.habits.build], (handled * now.open)[asked])
 

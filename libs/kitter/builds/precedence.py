@@ -20,7 +20,7 @@ from kitter.builds.situations import Floats, Ints
 Arcs = NDArray[np.bool_]
 """(earlier, later)."""
 
-_ARC_COST, _LOOSE_END_COST, _JUMP_COST, _SHARED_WORDS_GAIN = 1.0, 3.0, 8.0, 4.0
+_ARC_COST, _LOOSE_END_COST, _JUMP_COST, _SHARED_WORDS_GAIN = 1.0, 3.0, 7.0, 4.0
 _LEAST_PROBABILITY = 0.45
 _SAMPLES_A_STEP, _MOST_WORK = 600, 2_000_000_000
 _STEM_LETTERS = 5

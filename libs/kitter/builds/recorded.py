@@ -9,6 +9,8 @@ from kitter.builds.habits import Habits, Weights, probabilities
 from kitter.builds.situations import Floats, Ints, Situations, before_each_row
 
 MOST_BUILDS = 500
+LEAST_OPERATORS = 4
+"""With fewer, the other operators' builds are too unlike the whole for training to act a newcomer."""
 MOST_CELLS = 1_000_000
 """Rows times parts, of the builds that one product's forecasts draw on."""
 

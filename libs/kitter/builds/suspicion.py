@@ -10,7 +10,7 @@ import numpy as np
 
 from kitter.builds import rules
 from kitter.builds.files import Build, Kits, Row
-from kitter.builds.recorded import kit_likeness
+from kitter.builds.recorded import LEAST_OPERATORS, kit_likeness
 from kitter.builds.situations import Floats, Ints
 from kitter.builds.traces import Trace, trace
 
@@ -76,7 +76,7 @@ class Precedents:
     def by_operator_of(self, build: Build) -> Floats:
         """The builds that a newcomer could not have drawn on."""
         itself = np.array([each.build is build for each in self._traces])
-        is_alone = not build.operator or (self._operators == build.operator).all()
+        is_alone = not build.operator or len(set(self._operators)) < LEAST_OPERATORS
         return np.asarray(itself if is_alone else self._operators == build.operator, np.float32)
 
     def _compare(self, now: Trace, index: int, views: Floats, possible: Floats) -> Suspicion:
