@@ -41,12 +41,41 @@ async def test_an_operator_starts_a_unit_undoes_a_step_and_confirms_a_prediction
 
         await show(runtime)
         await show(runtime, housing=1, **{"ball-bearing": 2, "input-shaft": 1, "output-shaft": 1})
+        await expect(page.get_by_text("5 of 13 steps")).to_be_visible()
         await expect(page.get_by_text("Suggested: 1 x Helical gear")).to_be_visible()
         await page.get_by_role("button", name="Confirm").click()
         await expect(page.get_by_text("Suggested")).to_have_count(0)
+        await page.get_by_role("button", name="Approve the robot's actions for helical-gear").click()
+        await expect(page.get_by_text("helical-gear has no template")).to_have_count(0)
+        await page.locator(".panel", has_text="Fit the gear").get_by_role("button", name="Bring parts").click()
+        await expect(page.locator(".text-3xl")).to_contain_text("Fit the gear")
         await runtime.log.publish(Event(robot_resumed=RobotResumed(epoch="e")))
         await expect(page.get_by_text("picks: helical-gear (predicted and confirmed)")).to_be_visible()
         assert hosts - {""} == {urlsplit(url).netloc}
+
+
+async def test_a_half_built_unit_is_confirmed_paused_handed_over_and_its_mistake_shown(own_home):
+    async with running(own_home, "state", "graph", "transfer", "console") as runtime, browser_page() as page:
+        await show(runtime, housing=1, stud=8)
+        await page.goto((await runtime.client.console.GetLink(GetLinkRequest())).url)
+        await page.get_by_role("checkbox").click()
+        await page.get_by_role("button", name="Start").click()
+        await page.get_by_role("button", name="These are complete").click()
+        await expect(page.get_by_text("2 of 13 steps")).to_be_visible()
+
+        await page.get_by_role("button", name="Pause").click()
+        await page.get_by_role("button", name="Hand over").click()
+        await page.get_by_label("Name or badge").fill("Grace")
+        await page.get_by_role("button", name="OK").click()
+        await page.get_by_role("button", name="Go on").click()
+        await show(runtime, housing=1, stud=8, nut=2)
+        await expect(page.get_by_text("Out of order: tighten-nuts comes after place-washers")).to_be_visible()
+
+        await page.get_by_text("Reopen").click()
+        await page.locator(".q-menu").get_by_text("Place the housing").click()
+        await expect(page.get_by_text("0 of 13 steps")).to_be_visible()
+        words = [event.operator_acted async for event in runtime.log.history() if event.HasField("operator_acted")]
+        assert {word.WhichOneof("action") for word in words} == {"progress", "paused", "operator", "undo"}
 
 
 async def test_the_page_opens_only_from_its_link_and_only_for_itself(own_home):
