@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
+from kitter.launch.launcher import SERVICES
 from support.commands import KITTER, eventually, kitter, kitter_json
 
 SHORT_RECIPE = """
@@ -22,7 +23,19 @@ steps:
   - {id: housing, text: Housing, parts: {housing: 1}}
   - {id: bearings, text: Three bearings, after: [nuts, housing], parts: {ball-bearing: 3}}
 """
-PROCESSES = {"nats", "simulator", "perception", "state", "graph", "inference", "transfer", "motion", "console"}
+STACKED_RECIPE = """
+product: stacked
+parts:
+  ball-bearing: {name: Bearing, quantity: 1}
+  gasket: {name: Gasket, quantity: 1}
+  cover: {name: Cover, quantity: 1}
+steps:
+  - {id: hidden, text: Press the bearing in, parts: {ball-bearing: 1}, hides: [ball-bearing]}
+  - {id: under, text: Gasket, after: [hidden], parts: {gasket: 1}, evidence: fixture}
+  - {id: over, text: Cover, after: [under], parts: {cover: 1}, evidence: fixture, hides: [gasket]}
+  - {id: torque, text: Tighten, after: [over], parts: {}, limits: {torque: {min: 4, max: 6, unit: Nm}}}
+"""
+PROCESSES = {"nats", "simulator", *SERVICES}
 
 
 @contextmanager
@@ -72,6 +85,15 @@ def test_another_recipe_is_built_although_services_are_killed(tmp_path):
     assert (score["units_completed"], score["wrong_deliveries"], score["repeated_deliveries"]) == (2, 0, 0)
     assert said.read_text().count("The robot is resumed") >= 2
     assert kitter_json("replay", tmp_path / "run.mcap")["differences"] == []
+
+
+def test_hidden_stacked_and_measured_steps_are_built_with_no_touch_and_no_mistake(tmp_path):
+    (tmp_path / "stacked.yaml").write_text(STACKED_RECIPE)
+    run = kitter("demo", "--headless", "--units", 1, "--recipe", tmp_path / "stacked.yaml", "--json")
+    assert json.loads(run.stdout)["units_completed"] == 1
+    unit = kitter_json("graph", "unit", run.stderr.partition("Finished ")[2].split()[0])
+    known_by = ["seen to leave the tray", "seen on the fixture", "seen on the fixture", "measured within its limits"]
+    assert ([step["evidence"] for step in unit["steps"]], unit["mistakes"]) == (known_by, [])
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
