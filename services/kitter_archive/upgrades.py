@@ -62,7 +62,7 @@ class Upgrades:
         else:
             comparison = await asyncio.to_thread(self._compare, shelf.serving(), model, await self._recent_events())
             answer = comparison.answer(allow_little_evidence=options.allow_little_evidence)
-        if answer.passed and options.intent:
+        if answer.passed and options.intent and answer.verdict != pb.VERDICT_SAME_MODEL:
             await asyncio.to_thread(shelf.add, model)
             await self._swap(model.kind, model.id)
         answer.kind, answer.id, answer.serving = model.kind, model.id, model.id == self._served(model.kind).id

@@ -45,7 +45,7 @@ class Cluster:
         self._kubeconfig.write_text(json.dumps(config))
 
     def helm(self, *arguments, code=0):
-        return helm(*arguments, kubeconfig=self._kubeconfig, code=code)
+        return helm(*arguments, "--timeout=120s", kubeconfig=self._kubeconfig, code=code)
 
     def call(self, path, method="GET", body=None):
         """`path` is such as `jobs` or `jobs/NAME/status`, in the default namespace."""

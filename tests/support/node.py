@@ -126,7 +126,7 @@ class Node:
             return mounted.sub(lambda match: str(paths[match[0]]), text)
 
         variables = {
-            each["name"]: self.address_of[pod] if "valueFrom" in each else local(each.get("value", ""))
+            each["name"]: self.address_of.get(pod, "") if "valueFrom" in each else local(each.get("value", ""))
             for each in container.get("env", ())
         }
         return list(map(local, container["command"])), self._environment | variables
