@@ -111,7 +111,7 @@ class Habits:
         say -= np.einsum("san,san,va->vs", question.vectors, question.vectors, aspects / 2)[..., None]
         own = weights.distances[:, :-1] @ self.own_distances.T + weights.distances[:, -1:] * question.other_operator
         say -= own[:, None]
-        np.exp(np.clip(say, -40, 20, out=say), out=say)
+        np.exp(say.clip(-40, 20, out=say), out=say)
         if silent is not None:
             say *= 1 - silent
         taken, offered = say @ self.taken + _PRIOR_FOR, say @ self.offered + _PRIOR_OF

@@ -31,10 +31,10 @@ class Situations(NamedTuple):
     def vectors(self) -> Floats:
         """(situation, aspect, item)."""
         done = np.minimum(self.counts, 1)
-        vectors = np.stack([done, self.open, self.last, self.before_last, np.sqrt(self.counts - done) / 2], axis=1)
-        sets = vectors[:, :-1]
+        vectors = np.array([done, self.open, self.last, self.before_last, np.sqrt(self.counts - done) / 2])
+        sets = vectors[:-1]
         sets /= np.sqrt(np.maximum(sets @ np.ones(done.shape[1], np.float32), 1))[..., None]
-        return vectors
+        return vectors.swapaxes(0, 1)
 
 
 def before_each_row(handled: Floats, build: Ints, kit: Floats) -> Situations:
