@@ -5,8 +5,10 @@ import random
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from kitter.builds.files import read_builds
+from kitter.builds.files import Build, Row, read_builds
 from kitter.builds.fitting import _exercises, _surprise
 from kitter.builds.habits import Weights
 from kitter.builds.model import HabitsModel, Recorded
@@ -19,6 +21,11 @@ from support.commands import kitter, kitter_json
 from support.paper_bench import recipe_of
 
 HEADER = "build,product,operator,start,end,action,step,parts,outcome\n"
+PARTS = st.lists(st.sampled_from("abcd"), unique=True, max_size=2).map(tuple)
+ROWS = st.builds(lambda parts, removal: Row(" ".join(parts), parts, removal), PARTS, st.booleans())
+BUILDS = st.builds(
+    Build, st.just(""), st.sampled_from("pq"), st.just(""), st.lists(ROWS, min_size=1, max_size=4).map(tuple)
+)
 WAYS = {"ann": ["Wheel", "seat", "cabin", "roof"], "bob": ["seat", "cabin", "roof", "Wheel"]}
 
 
@@ -60,7 +67,11 @@ def test_it_forecasts_each_build_on_its_own_and_names_its_mistakes(model, tmp_pa
     builds = [("Early", "cy", "cabin"), ("Fixed", "cy", "cabin", "-cabin"), ("Idle", "cy", "seat", "-seat")]
     answers = predict(model, tmp_path, *builds, ("On", "bob", "seat", "cabin", "roof"), ("Start", "ann", "Wheel"))
     assert {name: answer["mistake"] and answer["mistake"]["kind"] for name, answer in answers.items()} == {
-        "Early": "out_of_order", "Fixed": None, "Idle": "needless_removal", "On": None, "Start": None
+        "Early": "out_of_order",
+        "Fixed": None,
+        "Idle": "needless_removal",
+        "On": None,
+        "Start": None,
     }
     assert answers["Early"]["mistake"]["rule"] == "cabin on frame comes after seat on frame"
     assert answers["On"]["next_parts"] == [{"part": "Wheel", "probability": 1}]
@@ -108,3 +119,13 @@ def test_the_gradient_is_that_of_the_loss(tmp_path):
         for d in np.eye(len(flat), dtype=np.float32) / 100
     ]
     assert _surprise(exercise, Weights.from_flat(flat))[1].flat() == pytest.approx(slopes, abs=2e-3)
+
+
+@settings(max_examples=12)
+@given(st.lists(BUILDS, min_size=1, max_size=3), BUILDS)
+def test_any_few_builds_train_and_any_other_is_answered(tmp_path_factory, builds, asked):
+    train(Recorded(builds, {}, {}), folder := tmp_path_factory.mktemp("few"))
+    verdict = HabitsModel(folder).judge(asked)
+    assert {part for part, _ in verdict.next_parts}.isdisjoint(part for row in asked.rows for part in row.parts)
+    assert sum(share for _, share in verdict.next_parts) == pytest.approx(min(len(verdict.next_parts), 1), abs=1e-4)
+    assert 0 <= verdict.last_is_mistake <= 1

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import median
 
 from kitter.builds.files import Build, Row, Spellings
@@ -15,7 +15,9 @@ _MOST_BUILDS = 200
 _ID_LETTERS = 40
 
 
-def draft_recipe(product: str, builds: Sequence[Build], spellings: Spellings) -> Recipe:
+def draft_recipe(
+    product: str, builds: Sequence[Build], spellings: Spellings, show_percent: Callable[[int], None] = lambda _: None
+) -> Recipe:
     """What was removed again, or marked as a mistake, is left out. A step that most builds lack is optional."""
     traces = [trace(build) for build in builds[-_MOST_BUILDS:]]
     orders = [order for each in traces if (order := each.kept)]
@@ -26,7 +28,7 @@ def draft_recipe(product: str, builds: Sequence[Build], spellings: Spellings) ->
     if not 0 < len(rows) <= MAX_STEPS:
         raise BadInput(f"the builds of {product!r} have {len(rows):,} different steps; a recipe has 1 to {MAX_STEPS:,}")
     texts = {step: Counter(row.step for row in own).most_common(1)[0][0][:MAX_TEXT] for step, own in rows.items()}
-    after = direct_predecessors(orders, texts)
+    after = direct_predecessors(orders, texts, show_percent)
     ids, part_ids = (
         _ids({step: texts[step] for step in after}),
         _ids({p: p for own in rows.values() for p in own[0].parts}),

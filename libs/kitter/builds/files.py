@@ -14,7 +14,7 @@ Kits = dict[str, list[str]]
 Spellings = dict[str, str]
 """Parts are known by their `plain` names. A reader that is given this notes how each was first written."""
 
-_ACTIONS = ("install", "pick", "remove", "")
+_REMOVALS = {"remove", "detach", "uninstall", "disassemble", "undo"}
 
 
 class Row(NamedTuple):
@@ -96,14 +96,16 @@ def _row(line: tables.Row, *, timed: bool) -> Row:
     return Row(
         step=" ".join(line["step"].split()) or ", ".join(parts),
         parts=parts,
-        removal=_choice(line, "action", _ACTIONS) == "remove",
+        removal=plain(line["action"]) in _REMOVALS,
         start_s=number_in(line, "start", "a number of seconds") if timed else None,
         end_s=number_in(line, "end", "a number of seconds") if line["end"] else None,
-        outcome=cast(Outcome, _choice(line, "outcome", get_args(Outcome))),
+        outcome=_outcome(line),
     )
 
 
-def _choice(line: tables.Row, column: str, choices: Sequence[str]) -> str:
-    if (word := plain(line[column])) not in choices:
-        raise BadInput(f"{line.place}: {column!r} must be {', '.join(choices[:-1])} or empty, not {line[column]!r}")
-    return word
+def _outcome(line: tables.Row) -> Outcome:
+    if (word := plain(line["outcome"])) not in get_args(Outcome):
+        raise BadInput(
+            f"{line.place}: 'outcome' must be correct, mistake, correction or empty, not {line['outcome']!r}"
+        )
+    return cast(Outcome, word)

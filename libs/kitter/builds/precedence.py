@@ -10,7 +10,7 @@ import math
 import random
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,9 @@ _SAMPLES_A_STEP, _MOST_WORK = 600, 2_000_000_000
 _STEM_LETTERS = 5
 
 
-def direct_predecessors(orders: Sequence[Sequence[str]], wording: dict[str, str]) -> dict[str, list[str]]:
+def direct_predecessors(
+    orders: Sequence[Sequence[str]], wording: dict[str, str], show_percent: Callable[[int], None]
+) -> dict[str, list[str]]:
     """By step, in an order that obeys the result. An order need not have every step."""
     steps = _usual_order(orders)
     columns = {step: column for column, step in enumerate(steps)}
@@ -41,8 +43,10 @@ def direct_predecessors(orders: Sequence[Sequence[str]], wording: dict[str, str]
         candidates = np.triu(before > 3 * before.T)
         gains = _SHARED_WORDS_GAIN * _likeness([wording[step] for step in steps]) - _ARC_COST
         times_drawn = np.zeros(arcs.shape, int)
-        for sample in _sample(arcs, candidates, gains, place, samples):
+        for number, sample in enumerate(_sample(arcs, candidates, gains, place, samples), 1):
             times_drawn += sample
+            if number % 100 == 0:
+                show_percent(100 * number // samples)
         arcs = _reduced(times_drawn > _LEAST_PROBABILITY * samples)
     return {step: [steps[earlier] for earlier in np.flatnonzero(arcs[:, later])] for later, step in enumerate(steps)}
 

@@ -3,6 +3,9 @@
 from typing import NamedTuple
 
 from kitter.builds.files import Build, Row, plain
+from kitter.errors import BadInput
+
+MAX_ROWS = 5_000
 
 
 class Trace(NamedTuple):
@@ -26,6 +29,8 @@ def step_key(row: Row) -> str:
 
 
 def trace(build: Build) -> Trace:
+    if len(build.rows) > MAX_ROWS:
+        raise BadInput(f"the build {build.name!r} has {len(build.rows):,} rows, and the limit is {MAX_ROWS:,}")
     steps, standing = [step_key(row) for row in build.rows], [dict[str, int]()]
     for index, (step, row) in enumerate(zip(steps, build.rows, strict=True)):
         now = dict(standing[-1])

@@ -29,10 +29,11 @@ def train(recorded: Recorded, folder: Path, show: Callable[[int], None] = lambda
     """A product's kit is the one given, with whatever else its builds used."""
     make_room(folder, Card, KIND)
     builds, kits = recorded.builds, kits_with(recorded.kits, recorded.builds)
+    examples_by_action = _examples(builds, kits)
     weights = fit_weights(builds, kits, show)
     metrics: dict[str, float] = {"builds": len(builds), "products": len({build.product for build in builds})}
     judges: dict[Action, tuple[Forest, float]] = {}
-    for action, examples in _examples(builds, kits).items():
+    for action, examples in examples_by_action.items():
         show(ROUNDS + 1)
         features, wrong = np.array([each for each, _ in examples], np.float32), np.array([each for _, each in examples])
         if min(wrong.sum(), (~wrong).sum()) >= _LEAST_EXAMPLES:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from kitter.errors import BadInput, unknown_name
-from kitter_cli.output import JsonOption, print_json, print_result, tell
+from kitter_cli.output import JsonOption, print_json, print_result, progress_bar
 
 app = typer.Typer()
 
@@ -35,8 +35,8 @@ def learn(
     check_text("product", product := products[0] if product is None else product.strip())
     if not (own := [build for build in recorded if build.product == plain(product)]):
         raise BadInput(f"{builds}: {unknown_name('product', product, products)}")
-    tell(f"Weighing the orders of {len(own):,} builds")
-    recipe = draft_recipe(product, own, spellings)
+    with progress_bar("percent", 100) as show:
+        recipe = draft_recipe(product, own, spellings, show)
     text = to_yaml(recipe).encode()
     if not overwrite and out.exists() and out.read_bytes() not in (text, b""):
         raise BadInput(f"{out}: holds something else; name another file, or add --overwrite")
