@@ -1,5 +1,6 @@
 """The connection to NATS."""
 
+import logging
 import ssl
 from typing import Any
 
@@ -14,6 +15,8 @@ from kitter.access.subjects import inbox_of
 __all__ = ["Bus", "connect"]
 
 logger = structlog.get_logger()
+# Python 3.11 says this of every connection that turned to TLS after it opened, as those to NATS do.
+logging.getLogger("asyncio").addFilter(lambda record: "eof_received()" not in record.getMessage())
 
 
 async def connect(address: str, credentials: Profile | str, name: str) -> Bus:
