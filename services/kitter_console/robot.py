@@ -19,7 +19,7 @@ def draw_hold(station: Station) -> None:
     if robot is None:
         ui.label("⚠ The motion service cannot be reached").classes("text-base")
     elif robot.hold_id:
-        ui.label(f"⏸ Held: {robot.hold_reason}").classes("text-base")
+        ui.label(f"Held: {robot.hold_reason}").classes("text-base")
         if robot.hold_fault == FAULT_PART_IN_GRIPPER:
             opening = OpenGripperRequest(hold_id=robot.hold_id)
             _button("Open gripper", lambda: station.client.motion.OpenGripper(opening))

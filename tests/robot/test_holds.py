@@ -4,11 +4,13 @@ import asyncio
 import os
 import signal
 import sys
+from dataclasses import replace
 
 import pytest
 
 from kitter.errors import Refused
 from kitter.launch.running import find_running
+from kitter.robot.control import dashboard
 from kitter.simulation.ur.controller import Program
 from kitter.v1 import events_pb2 as pb
 from kitter.v1 import moves_pb2 as moves
@@ -158,10 +160,18 @@ async def test_a_reboot(rig):
     await assert_resumes_afresh(rig, request)
 
 
-async def test_another_robot_at_the_address_is_not_driven(held_rig, monkeypatch):
-    monkeypatch.setattr(held_rig.controller, "serial", "20185599999")
+@pytest.mark.parametrize("difference", ["serial number", "not its emulator", "calibration"])
+async def test_another_robot_at_the_address_is_not_driven(held_rig, monkeypatch, difference):
+    controller, arm = held_rig.controller, held_rig.cell.robot.kinematics
+    changes = {
+        "serial number": (controller, "serial", "20185599999"),
+        "not its emulator": (dashboard, "EMULATED", "Mar 2021"),
+        "calibration": (controller, "_arm", replace(arm, d_m=(arm.d_m[0] + 0.001, *arm.d_m[1:]))),
+    }
+    monkeypatch.setattr(*changes[difference])
     assert await held_rig.refusal_to_resume() == moves.FAULT_WRONG_ROBOT
-    assert held_rig.controller.program == Program.STOPPED
+    assert difference in (await held_rig.status()).hold_reason
+    await script_ends(held_rig)
 
 
 async def test_refill_mode_finishes_the_delivery_and_parks(rig):
