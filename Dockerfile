@@ -2,10 +2,11 @@
 ARG BASE=debian:bookworm-slim
 
 FROM ${BASE} AS python
-RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends python3 && rm -rf /var/lib/apt/lists/*
+RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends ca-certificates python3 \
+    && rm -rf /var/lib/apt/lists/*
 
 FROM python AS builder
-RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends ca-certificates python3-venv \
+RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends python3-venv \
     && python3 -m venv /tools && /tools/bin/pip install --quiet uv
 COPY pyproject.toml constraints.txt README.md LICENSE /source/
 COPY libs /source/libs

@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraints constraints.txt
+# Otherwise the first cell to start would wait for numba.
+COMPILE_PLANNER := $(BIN)/python -c 'from kitter.robot.collision import plain_ur5; \
+	from kitter.robot.paths.problems import Solver; Solver(plain_ur5(), 0, 1)'
 PROTOS := $(wildcard proto/kitter/v1/*.proto)
 PROTO_OUT ?= libs
 BUILDER ?= buildah
@@ -75,8 +78,10 @@ $(BIN)/uv:
 
 .venv/has-demo: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) --editable '.[demo]'
+	@$(COMPILE_PLANNER)
 	@touch $@
 
 .venv/has-all: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) --editable '.[demo,graph,manuals,text,train,dev]'
+	@$(COMPILE_PLANNER)
 	@touch $@ .venv/has-demo
