@@ -35,10 +35,10 @@ def test_the_shipped_model_reads_frames_that_it_never_saw(detector):
     figures = measure(detector, labelled_frames(seed=77, count=15)).summary()
     assert min(figures[f"exact_count_{kind}"] for kind in ("bin", "slot", "fixture")) >= 0.99
     assert figures["hand_found"] == figures["arm_is_no_hand"] == 1
-    assert figures["arm_hides_place"] >= 0.97
+    assert figures["arm_hides_place"] >= 0.99
     assert figures["open_place_is_visible"] >= 0.99
-    assert figures["position_mm_p99"] < 4
-    assert figures["yaw_deg_symmetry_2_p99"] < 10
+    assert figures["position_mm_p99"] < 2.5
+    assert figures["yaw_deg_symmetry_2_p99"] < 3
 
 
 @pytest.mark.parametrize("recipe", [gearbox(), crowded()], ids=lambda recipe: recipe.product)

@@ -18,7 +18,8 @@ from kitter.vision.stream import Frame
 from kitter.vision.view import View
 
 _FINGERTIP_PX = 100
-_NEAR_M = 0.05
+_NEAR_M = 0.06
+"""Perception's own margins around a hand add up to this, at a corner."""
 
 
 def measure(detector: Detector, samples: Iterable[Sample]) -> Accuracy:

@@ -100,7 +100,7 @@ def _check(recipe: Recipe) -> None:
 
 def _cup(shape: Shape, recipes: Sequence[Recipe]) -> Cup | None:
     """A user's part comes in cups if it fits one, and is too flat to grip or is used by the handful."""
-    count = max(1, *((step.parts or {}).get(shape.part, 0) for recipe in recipes for step in recipe.steps))
+    count = max([1, *((step.parts or {}).get(shape.part, 0) for recipe in recipes for step in recipe.steps)])
     length_m, width_m, height_m = shape.size_m
     fits = math.hypot(length_m / 2, width_m) < CUP_SIZE_M[0] / 2 and height_m < CUP_SIZE_M[2] / 2
     if not (fits and (count >= 4 or height_m < 0.005) if shape.own else shape.part in FASTENERS):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -53,12 +54,14 @@ class Placing:
     def _sorted(self, parts: Sequence[Found]) -> dict[str, list[tuple[Found, Footprint]]]:
         lying: dict[str, list[tuple[Found, Footprint]]] = {name: [] for name in self.places}
         for surface_m in {place.centre_m[2] for place in self.places.values()} if parts else ():
-            level = {name: place for name, place in self.places.items() if place.centre_m[2] == surface_m}
-            for found, footprint in zip(parts, self._footprints(parts, surface_m), strict=True):
-                for name, place in level.items():
+            footprints = list(self._footprints(parts, surface_m))
+            centres_m = np.array([footprint[:2] for footprint in footprints])
+            for name, place in self.places.items():
+                inside = (np.abs(centres_m - place.centre_m[:2]) <= np.divide(place.size_m, 2)).all(axis=1)
+                for index in np.flatnonzero(inside & (place.centre_m[2] == surface_m)).tolist():
                     # A cup that stands on the fixture is no installed part.
-                    if place.contains(*footprint[:2]) and not (found.look.cup and place.kind == "fixture"):
-                        lying[name].append((found, footprint))
+                    if not (parts[index].look.cup and place.kind == "fixture"):
+                        lying[name].append((parts[index], footprints[index]))
         return lying
 
     def _footprints(self, parts: Sequence[Found], surface_m: float) -> Iterator[Footprint]:
@@ -92,8 +95,8 @@ class Placing:
 
 
 def _detections(place: Place, lying: Sequence[tuple[Found, Footprint]]) -> Iterator[Detection]:
-    for found, footprint in lying:
-        others = [other for _, other in lying if other is not footprint]
+    grasps_rad = _grasps_rad(place, tuple(footprint for _, footprint in lying))
+    for (found, footprint), grasp_rad in zip(lying, grasps_rad, strict=True):
         yield Detection(
             part=found.look.part,
             x_m=footprint.x_m,
@@ -103,5 +106,13 @@ def _detections(place: Place, lying: Sequence[tuple[Found, Footprint]]) -> Itera
             width_m=footprint.width_m,
             score=found.score,
             sure=found.sure,
-            grasp_yaw_rad=None if place.kind == "fixture" else grasp_yaw_rad(footprint, others, place),
+            grasp_yaw_rad=grasp_rad,
         )
+
+
+@lru_cache(maxsize=256)  # In most frames, most places are as they were.
+def _grasps_rad(place: Place, parts: tuple[Footprint, ...]) -> list[float | None]:
+    return [
+        None if place.kind == "fixture" else grasp_yaw_rad(part, parts[:index] + parts[index + 1 :], place)
+        for index, part in enumerate(parts)
+    ]

@@ -15,7 +15,7 @@ from kitter.vision.bench.change import MASK_STEP_PX, Coarse, changed, coarse, so
 from kitter.vision.bench.memory import Memory
 from kitter.vision.bench.silhouettes import Silhouettes
 from kitter.vision.bench.trust import Trust
-from kitter.vision.bench.zones import Zones
+from kitter.vision.bench.zones import Masks, Zones
 from kitter.vision.detection.detector import Detector
 from kitter.vision.detection.found import Found
 from kitter.vision.images import Image, Mask
@@ -74,7 +74,8 @@ class View:
             things = self.trust.background.strangers(now, explained, moving)
         else:
             things = [self._coarse(findings.hands) & ~near_arm]
-        in_the_way = self._zones.judge(things, moving, self._silhouettes.of_capsules(capsules), near_arm)
+        over = self._silhouettes.of_capsules(capsules, _ARM_MARGIN_M / 2)
+        in_the_way = self._zones.judge(things, Masks(moving, over, near_arm, explained))
         scenes = self._placing.scenes(frame.image, findings.parts)
         for name, scene in scenes.items():
             scene.frame_time_s, scene.zone = frame.time_s, _ZONES.get(in_the_way[name], Zone.ZONE_CLEAR)
@@ -105,7 +106,7 @@ class View:
         outlines_px = []
         for found in parts:
             box = found.box
-            more_px = 2 * self._px_per_m * (_PART_MARGIN_M + (found.look.height_m or 0) / 4) + 0.12 * box.length_px
+            more_px = 2 * self._px_per_m * (_PART_MARGIN_M + (found.look.height_m or 0) / 5) + 0.08 * box.length_px
             padded = box._replace(length_px=box.length_px + more_px, width_px=box.width_px + more_px)
             outlines_px.append(padded.outline(rounded=found.look.symmetry not in (2, 4)))
         return self._silhouettes.of_hulls(outlines_px)

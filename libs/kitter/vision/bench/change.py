@@ -15,8 +15,8 @@ Coarse = NDArray[np.float32]
 _NOISE_FLOOR = 28.0
 """Added before taking ratios, which would otherwise be all noise in the dark."""
 _BURNT_OUT = 245.0
-_COLOUR, _BRIGHTER, _DARKER, _DETAIL = 0.14, 0.25, 0.5, 0.09
-"""Logarithms of ratios. A soft shadow only darkens, with no new colour or detail, so it has the widest limit."""
+_COLOUR, _BRIGHTNESS, _DETAIL = 0.14, 0.5, 0.09
+"""Logarithms of ratios. A soft shadow or sheen brings no new colour or detail, so brightness has the widest limit."""
 _TREMOR = 0.25
 """Of a mask's step: by how much an edge may move."""
 _MEAN = np.full((1, 3), 1 / 3, np.float32)
@@ -40,8 +40,8 @@ def changed(now: Coarse, before: Coarse) -> Mask:
     ratios = cv2.log(now + _NOISE_FLOOR) - (logarithm := cv2.log(expected + _NOISE_FLOOR))
     brightness = cv2.transform(ratios, _MEAN)
     colour = _largest(cv2.absdiff(ratios, cv2.merge([brightness] * 3)))
-    detail = np.minimum(np.abs(brightness), np.abs(brightness - cv2.blur(brightness, (7, 7))))
-    excess = np.max([colour - _COLOUR, brightness - _BRIGHTER, -brightness - _DARKER, detail - _DETAIL], axis=0)
+    detail = np.minimum(np.abs(brightness), cv2.morphologyEx(brightness, cv2.MORPH_GRADIENT, _SQUARE) / 1.5)
+    excess = np.max([colour - _COLOUR, np.abs(brightness) - _BRIGHTNESS, detail - _DETAIL], axis=0)
     return np.asarray(excess > _TREMOR * _largest(cv2.morphologyEx(logarithm, cv2.MORPH_GRADIENT, _SQUARE)))
 
 

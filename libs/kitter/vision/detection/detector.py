@@ -51,9 +51,9 @@ def _apart(parts: Iterable[Found]) -> list[Found]:
     """Parts lie in one layer, so of two that hold each other's centre, only the better is real."""
     ranked = sorted(parts, key=lambda found: (found.sure, found.score), reverse=True)
     centres_px = np.array([found.box.centre_px for found in ranked]).reshape(-1, 2)
-    beaten = np.zeros(len(ranked), bool)
-    for rank, found in enumerate(ranked):
-        near = np.abs(centres_px - centres_px[rank]).max(axis=1) < found.box.length_px / 2
-        for other in () if beaten[rank] else np.flatnonzero(near).tolist():
-            beaten[other] |= other > rank and found.box.reach(*ranked[other].box.centre_px) < 0.9
+    lengths_px = np.array([found.box.length_px for found in ranked])
+    near = np.abs(centres_px[:, None] - centres_px).max(axis=2) < lengths_px[:, None] / 2
+    beaten = [False] * len(ranked)
+    for better, worse in np.argwhere(np.triu(near, 1)).tolist():
+        beaten[worse] |= not beaten[better] and ranked[better].box.reach(*ranked[worse].box.centre_px) < 0.9
     return [found for found, lost in zip(ranked, beaten, strict=True) if not lost]

@@ -29,10 +29,12 @@ class Variety(NamedTuple):
     colour: float
     """0 keeps colours as they are, and 1 tints some scenes and makes others grey."""
     paste: bool
+    latitude: float
+    """A sure part is at most this many times as far from the taught ones as nine in ten of their variations are."""
 
 
-PHOTOS = Variety(zoom=1.35, slant=1.15, colour=1.0, paste=True)
-RENDERS = Variety(zoom=1.04, slant=1.01, colour=0.0, paste=False)
+PHOTOS = Variety(zoom=1.35, slant=1.15, colour=1.0, paste=True, latitude=1.3)
+RENDERS = Variety(zoom=1.04, slant=1.01, colour=0.0, paste=False, latitude=2.2)
 """These come from the cell's own camera, in any number and light."""
 
 

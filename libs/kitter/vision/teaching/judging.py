@@ -20,8 +20,6 @@ _HELD_OUT_UNTIL = 0.55
 """For this share of the steps, some photos of each part are kept back, to learn which parts are confused."""
 _TRIALS = 96
 _EMBEDDINGS, _SHRINKAGE = 1200, 0.02
-_FARTHER = 1.3
-"""A sure crop is at most this many times as far from the taught ones as nine in ten of their variations are."""
 
 
 class JudgeLessons:
@@ -67,7 +65,7 @@ class JudgeLessons:
         judge.whitening = (axes / spread[:, None] / ((variances + _SHRINKAGE) * len(variances)).sqrt()).float()
         judge.taught = taught.mean(1) @ judge.whitening
         usual = (judge.distances(of_look)[:, channel].quantile(0.9) for channel, of_look in enumerate(others))
-        return [round(_FARTHER * float(distance), 4) for distance in usual]
+        return [round(self._close_ups.collage.variety.latitude * float(distance), 4) for distance in usual]
 
     def _measure_confusion(self, kept_back: Mapping[Look, Container[int]]) -> None:
         for row, look in enumerate(self._close_ups.looks):
