@@ -81,7 +81,9 @@ async def test_a_part_a_hand_and_the_arm_come_and_go(cell, settings, mjpeg, phot
 
         joints_rad = cell.robot.kinematics.nearest(pointing_down(x_m, y_m, 0.1, 0), cell.robot.home_rad)
         await runtime.live.publish("arm", Arm(time_s=runtime.clock.now_s(), joints_rad=joints_rad))
-        await logged(events, None)
+        under_the_arm = photograph(cell, joints_rad=joints_rad)
+        mjpeg.picture = lambda: under_the_arm
+        assert (await logged(events, None)).places["slot-2"].unseen == Unseen.UNSEEN_ARM
         assert (await live_slot(runtime)).zone == Zone.ZONE_CLEAR
 
 

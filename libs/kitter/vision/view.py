@@ -65,17 +65,20 @@ class View:
         findings = detector.detect(frame.image, self._undisturbed(moving, detector))
         self._before = now, detector, findings.parts
         near_arm = self._silhouettes.of_capsules(capsules, _ARM_MARGIN_M)
-        explained = near_arm | self._covered_by(findings.parts)
+        on_sure = self._covered_by([found for found in findings.parts if found.sure])
+        explained = near_arm | on_sure | self._covered_by([found for found in findings.parts if not found.sure])
         if self.trust.background is None:
             self._learn_once_still(frame.image, explained, solid(moving) & ~near_arm)
         if self.trust.background is None:
             return self._blind(frame, Unseen.UNSEEN_UNSPECIFIED)
+        different = self.trust.background.differences(now)
         if findings.hands is None:
-            things = self.trust.background.strangers(now, explained, moving)
+            things = self.trust.background.strangers(now, different, explained, moving)
         else:
             things = [self._coarse(findings.hands) & ~near_arm]
-        over = self._silhouettes.of_capsules(capsules, _ARM_MARGIN_M / 2)
-        in_the_way = self._zones.judge(things, Masks(moving, over, near_arm, explained))
+        in_the_way = self._zones.judge(
+            things, Masks(moving, near_arm & solid(different) & ~on_sure, near_arm, explained)
+        )
         scenes = self._placing.scenes(frame.image, findings.parts)
         for name, scene in scenes.items():
             scene.frame_time_s, scene.zone = frame.time_s, _ZONES.get(in_the_way[name], Zone.ZONE_CLEAR)

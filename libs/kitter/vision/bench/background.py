@@ -23,9 +23,11 @@ class Background:
                 self._bench[surface & covered] = np.median(frame[surface & ~covered], axis=0)
                 self._unknown &= ~surface
 
-    def strangers(self, frame: Coarse, explained: Mask, moving: Mask) -> list[Mask]:
-        """Each connected thing that differs from the bench and is not `explained`. This also learns from the frame."""
-        different = changed(frame, self._bench) & ~self._unknown
+    def differences(self, frame: Coarse) -> Mask:
+        return changed(frame, self._bench) & ~self._unknown
+
+    def strangers(self, frame: Coarse, different: Mask, explained: Mask, moving: Mask) -> list[Mask]:
+        """Each connected thing that is `different` and not `explained`. This also learns from the frame."""
         count, labels = cv2.connectedComponents((solid(different & ~explained) & ~explained).view(np.uint8))
         as_before = frame / gain_between(frame, self._bench)
         things = []

@@ -26,6 +26,7 @@ _EDGE_M = 0.006
 class Masks(NamedTuple):
     moving: Mask
     arm: Mask
+    """Where it may be, and neither the bare bench nor a sure part shows."""
     near_arm: Mask
     explained: Mask
     """By the arm or by a part."""
