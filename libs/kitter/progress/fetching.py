@@ -14,7 +14,7 @@ from kitter.v1 import events_pb2 as events
 from kitter.v1.observations_pb2 import UNSEEN_ARM, UNSEEN_HAND, UNSEEN_UNSPECIFIED
 
 MOST_FAILURES = 3
-LEAST_GAIN_OF_A_SWAP = 0.5
+LEAST_GAIN_OF_A_SWAP = 0.25
 """In fetches. A part that the unit still needs goes back only for one that saves so much more."""
 _MOST_GAPS_ASKED = 4
 _PASSING = (UNSEEN_UNSPECIFIED, UNSEEN_HAND, UNSEEN_ARM)
