@@ -11,7 +11,7 @@ IMAGES ?= perception state graph inference transfer motion console archive simul
 VERSION := $(shell sed -n 's/^appVersion: //p' charts/kitter/Chart.yaml)
 TOOLCHAIN := sudo apt-get install build-essential cmake git libboost-program-options-dev libboost-system-dev libboost-thread-dev python3-dev
 
-.PHONY: help demo setup test lint proto check-proto constraints trial models pictures images
+.PHONY: help demo setup test lint proto check-proto constraints trial models pictures images check-images
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
@@ -61,6 +61,9 @@ images: ## Build the images, with buildah or BUILDER=docker; options go in ARGS
 	@for target in $(IMAGES); do \
 		BUILDAH_LAYERS=true $(BUILDER) build $(ARGS) --target $$target --tag localhost/kitter-$$target:$(VERSION) . || exit; \
 	done
+
+check-images: setup ## Run each image's entry point with buildah, as root
+	VERSION=$(VERSION) $(BIN)/pytest tests/deploy/check_images.py $(ARGS)
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
