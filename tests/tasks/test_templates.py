@@ -50,7 +50,7 @@ def test_a_template_without_states_has_those_that_its_actions_imply(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("do: grasp, at: source, force_n: 60", "do: grasp, at: source", r"a.yaml:6: .*'grasp' needs 'force_n'"),
+        ("do: grasp, at: source, force_n: 60", "do: press, at: source", r"a.yaml:6: .*'press' needs 'force_n'"),
         ("mass_g: 160", "mass_g: 160, mesh: cover.stl", "a.yaml:2: object.mesh: there is no file 'cover.stl'"),
         ("actions:", "final: [seated]\nactions:", "'seated' needs a 'press'"),
     ],

@@ -18,8 +18,7 @@ MAX_TEMPLATES = 2_000
 Do = Literal["move", "surround", "push", "pull", "lift", "insert", "press", "rotate", "grasp", "release"]
 State = Literal["gripper_empty", "held", "at_source", "at_target", "target_free", "seated"]
 
-_NEEDS = {"grasp": "force_n", "press": "force_n", "release": "opening_mm", "rotate": "angle_deg"}
-_NEEDS |= dict.fromkeys(("push", "pull"), "offset_mm")
+_NEEDS = {"press": "force_n", "rotate": "angle_deg", "push": "offset_mm", "pull": "offset_mm"}
 
 
 class KnownObject(Document):
