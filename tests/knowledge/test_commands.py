@@ -9,7 +9,7 @@ from kitter.home import Home
 from kitter.launch.launcher import launch
 from kitter.recipes.file import read_recipe
 from kitter.settings import Settings
-from kitter.v1.graph_pb2 import GetBriefingRequest
+from kitter.v1.graph_pb2 import GetBriefingRequest, GetUnitRequest
 from kitter_cli.recipe_store import accepted_facts
 from support.commands import kitter, kitter_json
 from support.graphs import finished
@@ -103,7 +103,8 @@ async def test_a_finished_unit_waits_for_a_store_that_fails(own_home):
             await until(is_stalled)
             database.execute("ALTER TABLE away RENAME TO holdings")
         asked = GetBriefingRequest(cell="cell", after_position=event.position, product="gearbox")
-        assert len((await runtime.client.graph.GetBriefing(asked)).habits) == 1
+        await runtime.client.graph.GetBriefing(asked)  # It answers once the store has the log that far.
+        assert (await runtime.client.graph.GetUnit(GetUnitRequest(serial="1"))).unit.steps
 
 
 @pytest.mark.parametrize(("kind", "products"), [("real", [["gearbox"]]), ("simulated", [])])
