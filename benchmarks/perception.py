@@ -1,6 +1,7 @@
 """Measure perception on rendered frames, on real photos of parts, and on real photos of hands."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -57,10 +58,12 @@ def photos(data: Path, effort: float = 1.0, out: Path | None = None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         model, files = out or Path(scratch), sorted((data / "test").glob("*.jpg"))
         teach_s = _run_s(kitter, "parts", "teach", data / "teach", "--out", model, "--effort", effort)
+        teach_cpu_s = os.times().children_user + os.times().children_system
         detect_s = [_run_s(kitter, "parts", "detect", model, *given) for given in (files[:1], files)]
         images, detectors = [read_image(file) for file in files], [Detector(model, threads) for threads in (1, 2)]
         _print(
             teach_s=round(teach_s, 1),
+            teach_cpu_s=round(teach_cpu_s, 1),
             frame_px=size_of(images[0]),
             frame_ms_on_one_and_two_threads=[_median_ms(detector.detect, images) for detector in detectors],
             command_s_for_one_file=round(detect_s[0], 2),

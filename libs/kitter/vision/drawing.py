@@ -56,7 +56,7 @@ def draw(view: View, sighting: Sighting) -> Image:
 def _outline_parts(picture: Image, parts: Iterable[Found], pen: float) -> None:
     for found in parts:
         colour = _GREEN if found.sure else _AMBER
-        _outline(picture, found.box.outline(rounded=found.look.symmetry not in (2, 4)), colour, pen)
+        _outline(picture, found.box.outline(rounded=found.look.rounded), colour, pen)
         cv2.circle(
             picture, (round(found.box.x_px), round(found.box.y_px)), round(2 * pen), colour, cv2.FILLED, cv2.LINE_AA
         )

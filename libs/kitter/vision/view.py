@@ -11,7 +11,7 @@ from kitter.cell.file import Cell
 from kitter.robot.shape import Capsule
 from kitter.v1.observations_pb2 import Unseen
 from kitter.v1.perception_pb2 import PlaceScene, Zone
-from kitter.vision.bench.change import MASK_STEP_PX, Coarse, changed, coarse, solid
+from kitter.vision.bench.change import MASK_STEP_PX, Coarse, changed, coarse, grown, solid
 from kitter.vision.bench.memory import Memory
 from kitter.vision.bench.silhouettes import Silhouettes
 from kitter.vision.bench.trust import Trust
@@ -65,20 +65,19 @@ class View:
         findings = detector.detect(frame.image, self._undisturbed(moving, detector))
         self._before = now, detector, findings.parts
         near_arm = self._silhouettes.of_capsules(capsules, _ARM_MARGIN_M)
-        on_sure = self._covered_by([found for found in findings.parts if found.sure])
-        explained = near_arm | on_sure | self._covered_by([found for found in findings.parts if not found.sure])
+        explained = near_arm | self._covered_by(findings.parts)
         if self.trust.background is None:
             self._learn_once_still(frame.image, explained, solid(moving) & ~near_arm)
         if self.trust.background is None:
             return self._blind(frame, Unseen.UNSEEN_UNSPECIFIED)
         different = self.trust.background.differences(now)
         if findings.hands is None:
-            things = self.trust.background.strangers(now, different, explained, moving)
+            things = self.trust.background.strangers(now, different, explained, moving | grown(near_arm, 2))
         else:
             things = [self._coarse(findings.hands) & ~near_arm]
-        in_the_way = self._zones.judge(
-            things, Masks(moving, near_arm & solid(different) & ~on_sure, near_arm, explained)
-        )
+        sure_px = (found.box.outline(rounded=found.look.rounded) for found in findings.parts if found.sure)
+        arm_shows = near_arm & grown(different & ~grown(self._silhouettes.of_hulls(sure_px), 2), 2)
+        in_the_way = self._zones.judge(things, Masks(moving, arm_shows, near_arm, explained))
         scenes = self._placing.scenes(frame.image, findings.parts)
         for name, scene in scenes.items():
             scene.frame_time_s, scene.zone = frame.time_s, _ZONES.get(in_the_way[name], Zone.ZONE_CLEAR)
@@ -111,7 +110,7 @@ class View:
             box = found.box
             more_px = 2 * self._px_per_m * (_PART_MARGIN_M + (found.look.height_m or 0) / 5) + 0.08 * box.length_px
             padded = box._replace(length_px=box.length_px + more_px, width_px=box.width_px + more_px)
-            outlines_px.append(padded.outline(rounded=found.look.symmetry not in (2, 4)))
+            outlines_px.append(padded.outline(rounded=found.look.rounded))
         return self._silhouettes.of_hulls(outlines_px)
 
     def _coarse(self, mask: Mask) -> Mask:

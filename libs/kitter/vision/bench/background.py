@@ -10,7 +10,9 @@ from kitter.vision.images import Mask
 
 _ADAPTATION = 0.05
 """The share by which a frame's bare bench replaces the remembered one, so that daylight may wander."""
-_GHOST_EDGES = 0.6
+_WANDERING_LEVELS = 8
+"""A larger step is no slow change of light, and is not learned."""
+_GHOST_EDGES, _LEAST_GHOST_EDGE = 0.4, 0.06
 
 
 class Background:
@@ -26,23 +28,26 @@ class Background:
     def differences(self, frame: Coarse) -> Mask:
         return changed(frame, self._bench) & ~self._unknown
 
-    def strangers(self, frame: Coarse, different: Mask, explained: Mask, moving: Mask) -> list[Mask]:
-        """Each connected thing that is `different` and not `explained`. This also learns from the frame."""
+    def strangers(self, frame: Coarse, different: Mask, explained: Mask, unsettled: Mask) -> list[Mask]:
+        """Each connected thing that is `different` and not `explained`. What is not `unsettled` is learned from."""
         count, labels = cv2.connectedComponents((solid(different & ~explained) & ~explained).view(np.uint8))
         as_before = frame / gain_between(frame, self._bench)
         things = []
         for thing in (labels == label for label in range(1, count)):
-            if not (thing & moving).any() and self._is_ghost(thing, frame, explained):
+            if not (thing & unsettled).any() and self._is_ghost(thing, frame, explained):
                 self._bench[grown(thing) & ~explained] = as_before[grown(thing) & ~explained]
             else:
                 things.append(thing)
-        bare = ~grown(different | explained | moving, 2)
+        bare = ~grown(different | explained | unsettled, 2)
         self._bench[bare & self._unknown] = as_before[bare & self._unknown]
         self._unknown &= ~bare
+        bare &= cv2.inRange(as_before - self._bench, (-_WANDERING_LEVELS,) * 3, (_WANDERING_LEVELS,) * 3) > 0
         cv2.accumulateWeighted(np.minimum(as_before, 255), self._bench, _ADAPTATION, bare.view(np.uint8))
         return things
 
     def _is_ghost(self, thing: Mask, frame: Coarse, explained: Mask) -> bool:
         """Whether its outline is in the remembered bench and not in the frame: something was there, and has left."""
-        outline = grown(thing) & grown(~thing, 2) & ~grown(explained)
-        return bool(edges(frame)[outline].sum() < _GHOST_EDGES * edges(self._bench)[outline].sum())
+        outline = grown(thing) & grown(~thing, 2)
+        sharper = ((edges(frame) - edges(self._bench)) * ~grown(explained))[outline]
+        gained, lost = sharper.clip(min=0).mean(), -sharper.clip(max=0).mean()
+        return bool(lost > _LEAST_GHOST_EDGE and gained < _GHOST_EDGES * lost)

@@ -40,7 +40,9 @@ def changed(now: Coarse, before: Coarse) -> Mask:
     ratios = cv2.log(now + _NOISE_FLOOR) - (logarithm := cv2.log(expected + _NOISE_FLOOR))
     brightness = cv2.transform(ratios, _MEAN)
     colour = _largest(cv2.absdiff(ratios, cv2.merge([brightness] * 3)))
-    detail = np.minimum(np.abs(brightness), cv2.morphologyEx(brightness, cv2.MORPH_GRADIENT, _SQUARE) / 1.5)
+    # Only an edge that is there now counts: one that is only remembered may be the memory's own seam.
+    sharpness = np.minimum(cv2.morphologyEx(brightness, cv2.MORPH_GRADIENT, _SQUARE), edges(now))
+    detail = np.minimum(np.abs(brightness), sharpness / 1.5)
     excess = np.max([colour - _COLOUR, np.abs(brightness) - _BRIGHTNESS, detail - _DETAIL], axis=0)
     return np.asarray(excess > _TREMOR * _largest(cv2.morphologyEx(logarithm, cv2.MORPH_GRADIENT, _SQUARE)))
 

@@ -18,6 +18,7 @@ HAND_MARGIN_M = 0.015
 """A hand that is seen this near to a place is in it."""
 PAST_A_PART_M, UNDER_THE_ARM_M = 0.025, 0.08
 """Where a hand meets one of them in the picture, it is taken to go on so far."""
+HAND_LENGTH_M = 0.18
 LEAST_COVER_M2 = 1e-4
 """About a fingertip. Less is taken for noise."""
 _EDGE_M = 0.006
@@ -62,10 +63,16 @@ class Zones:
         for thing in things:
             if np.count_nonzero(thing) >= self._least_cover:
                 (reaching if self._reaches_in(thing) else lying)[thing] = True
-        seen = reaching.copy()
-        for reach_m, hiding in ((PAST_A_PART_M, masks.explained), (UNDER_THE_ARM_M, masks.near_arm)):
-            reaching |= grown(grown(seen) & hiding, round(reach_m * self._steps_per_m)) & hiding
+        # Fingers may come out on the arm's other side, cut off from their hand.
+        within_a_hand = grown(self._onward(reaching, masks.near_arm, HAND_LENGTH_M))
+        for thing in things if within_a_hand.any() else ():
+            reaching |= thing & (thing & lying & within_a_hand).any()
+        past_parts = self._onward(reaching, masks.explained, PAST_A_PART_M)
+        reaching |= past_parts | self._onward(reaching, masks.near_arm, UNDER_THE_ARM_M)
         return {name: self._judge(name, reaching, lying, masks) for name in self._regions}
+
+    def _onward(self, hand: Mask, hiding: Mask, reach_m: float) -> Mask:
+        return grown(grown(hand) & hiding, round(reach_m * self._steps_per_m)) & hiding
 
     def _reaches_in(self, thing: Mask) -> bool:
         """A part lies within one place, but a hand comes on an arm."""

@@ -24,6 +24,11 @@ class Look(Document):
     """How many times it looks the same in a full turn; 0 if it is round."""
 
     @property
+    def rounded(self) -> bool:
+        """Whether an ellipse outlines it better than a rectangle."""
+        return self.symmetry not in (2, 4)
+
+    @property
     def name(self) -> str:
         return f"{self.part} (cup)" if self.cup else self.part
 

@@ -25,7 +25,7 @@ from kitter.vision.teaching.labels import Picture
 from kitter.vision.teaching.networks import Finder, Judge, to_onnx
 from kitter.vision.teaching.problems import problems_of
 
-THRESHOLD, SURE_SCORE = 0.25, 0.8
+THRESHOLD, SURE_SCORE = 0.25, 0.85
 _STEPS, _STEPS_A_LOOK, _MOST_STEPS = 500, 15, 1000
 """Of the finder, and one more for each label."""
 _JUDGE_STEPS_A_STEP = 1.4
