@@ -9,6 +9,7 @@ from kitter.simulation.drawing.studio import Light
 from kitter.simulation.layout import CAMERA
 from kitter.v1.observations_pb2 import Unseen
 from kitter.v1.perception_pb2 import Zone
+from kitter.vision.bench.landmarks import Landmarks
 from kitter.vision.view import View
 
 
@@ -74,3 +75,9 @@ def test_a_damaged_reference_is_named(cell, tmp_path):
     (tmp_path / "camera-overhead.npz").write_bytes(b"PK\x03\x04 and no more")
     with pytest.raises(BadInput, match=r"camera-overhead\.npz: damaged"):
         View(cell, CAMERA, tmp_path)
+
+
+def test_a_bench_without_features_is_trusted_while_it_is_lit():
+    bare = np.random.default_rng(0).normal(120, 2, (2, 240, 320, 3)).astype(np.uint8)
+    landmarks = Landmarks(bare[0], np.zeros((60, 80), bool))
+    assert [landmarks.examine(image).fault for image in (bare[1], bare[1] // 5)] == [0, Unseen.UNSEEN_CAMERA_DARK]

@@ -35,7 +35,9 @@ class Board:
         corners_px, ids, _, _ = cv2.aruco.CharucoDetector(self._charuco).detectBoard(image)
         if ids is None or len(ids) < LEAST_CORNERS:
             return None
-        on_board_m = np.asarray(self._charuco.getChessboardCorners(), np.float32).reshape(-1, 3)[ids.ravel()]
+        on_board_m = np.asarray(self._charuco.getChessboardCorners(), np.float32).reshape(-1, 3)[
+            ids.ravel().astype(int)
+        ]
         return Corners(on_board_m, np.asarray(corners_px, np.float32).reshape(-1, 2))
 
     @cached_property

@@ -87,4 +87,4 @@ def _to_8_bits(levels: NDArray[np.float32], least_bits: int) -> NDArray[np.uint8
     """Industrial cameras store 10 or 12 bits in 16, so white is the end of the least such range that holds all."""
     whites = [max(2**bits - 1, 1) for bits in (least_bits, 8, 10, 12, 16, 32)]
     white = next((white for white in whites if levels.max() <= white), levels.max())
-    return np.rint(levels.clip(0) * (255 / white)).astype(np.uint8)
+    return np.asarray(np.rint(levels.clip(0) * (255 / white)), np.uint8)

@@ -37,11 +37,11 @@ class Landmarks:
         """What is `covered` may move, so it gives no landmark."""
         self._grey = _halved(reference)
         free = cv2.resize((~grown(covered, 2)).view(np.uint8), size_of(self._grey), interpolation=cv2.INTER_NEAREST)
-        distinct = free & (cv2.cornerMinEigenVal(self._grey, 5) > _LEAST_CORNERNESS)
+        distinct = free * (cv2.cornerMinEigenVal(self._grey, 5) > _LEAST_CORNERNESS)
         corners = cv2.goodFeaturesToTrack(
             self._grey, _MOST_CORNERS, 0.001, max(free.shape) / 24, mask=distinct, blockSize=5
         )
-        self._corners = np.zeros((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
+        self._corners = np.asarray([] if corners is None else corners, np.float32).reshape(-1, 2)
         self._sharpness = _sharpness(self._grey, self._corners)
 
     def examine(self, image: Image) -> Condition:

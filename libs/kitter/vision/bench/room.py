@@ -61,6 +61,5 @@ def _outline_mm(part: Footprint) -> cv2.typing.MatLike:
     if part.symmetry in (2, 4):
         return cv2.boxPoints((centre_mm, sides_mm, math.degrees(part.yaw_rad)))
     angles_rad = np.linspace(0, math.tau, 12, endpoint=False)
-    return (centre_mm + sum(sides_mm) / 4 * np.column_stack([np.cos(angles_rad), np.sin(angles_rad)])).astype(
-        np.float32
-    )
+    rim = np.column_stack([np.cos(angles_rad), np.sin(angles_rad)])
+    return np.asarray(centre_mm + sum(sides_mm) / 4 * rim, np.float32)

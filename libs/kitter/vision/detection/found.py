@@ -18,7 +18,7 @@ class Found:
     score: float
     sure: bool
 
-    def as_row(self) -> dict[str, str | float]:
+    def as_row(self) -> dict[str, object]:
         """In COCO's pixels, which count from the picture's top left corner and not from that pixel's middle."""
         x_px, y_px, angle_rad, length_px, width_px = self.box
         figures = {

@@ -12,7 +12,7 @@ _WARM_UP = 0.05
 
 class Fitting:
     def __init__(self, network: nn.Module, steps: int, learning_rate: float) -> None:
-        self._network = network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._network = network.to(memory_format=torch.channels_last)
         self._steps = steps
         self._learning_rate = learning_rate
         self._optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
