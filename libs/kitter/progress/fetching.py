@@ -75,9 +75,12 @@ def _questions(state: State, unit: Unit, steps: Iterable[str]) -> Iterator[Obsta
     for step in islice(filter(unit.gaps.__contains__, steps), _MOST_GAPS_ASKED):
         cause = events.WITHHOLD_CAUSE_UNCONFIRMED if unit.likely_parts(step) else events.WITHHOLD_CAUSE_PARTS_UNKNOWN
         yield Obstacle(cause, Need(step))
-    for part in sorted(state.unapproved):
-        if steps := unit.users.get(part, set()) & unit.course.open:
-            yield Obstacle(events.WITHHOLD_CAUSE_UNAPPROVED, Need(unit.course.in_written_order(steps)[0], part=part))
+    place = unit.forecaster.usual_place
+    uses = ((step, part) for part in state.unapproved for step in unit.users.get(part, set()) & unit.course.open)
+    first_uses: dict[str, str] = {}
+    for step, part in sorted(uses, key=lambda use: (place[use[0]], use[1])):
+        if first_uses.setdefault(part, step) == step:
+            yield Obstacle(events.WITHHOLD_CAUSE_UNAPPROVED, Need(step, part=part))
 
 
 def _obstacle_at_bin(bench: Bench, unit: Unit, need: Need) -> Obstacle | None:

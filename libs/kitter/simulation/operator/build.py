@@ -73,7 +73,7 @@ class Build:
         screen = self._station.screen
         while True:
             progress = await self._look()
-            tasks = {each.task.id for each in progress.withheld if each.cause == events.WITHHOLD_CAUSE_UNAPPROVED}
+            tasks = [each.task.id for each in progress.withheld if each.cause == events.WITHHOLD_CAUSE_UNAPPROVED]
             asked = {each.reason.next_step for each in progress.withheld}
             unsettled = [
                 entry.step.id
@@ -84,7 +84,7 @@ class Build:
             if not tasks and not unsettled:
                 break
             await self._clock.sleep(_READING_A_SUGGESTION_S if unsettled else _ASKING_S)
-            for task in sorted(tasks):
+            for task in dict.fromkeys(tasks):
                 await screen.approve(self._serial, task)
             for step in unsettled:
                 picks = Picks(step=step, parts=part_counts(self._steps[step].parts or {}))
