@@ -211,7 +211,8 @@ async def test_a_lease_that_cannot_be_renewed_holds_the_robot(rig):
         await script_ends(rig)
     finally:
         os.kill(nats, signal.SIGCONT)
-    assert (await rig.status()).hold_fault == moves.FAULT_LEASE_LOST
+    (held,) = await rig.until(lambda: rig.logged("robot_held"))
+    assert held.fault == moves.FAULT_LEASE_LOST
 
 
 async def test_a_second_owner_is_turned_away(rig):
