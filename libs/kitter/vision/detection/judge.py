@@ -46,6 +46,7 @@ def judge(network: Network, picture: Pyramid, proposals: Sequence[Proposal], car
     """What survives one glance gets another, framed by the first and turned half round, and the two are averaged."""
     assert card.judging is not None
     crop_px, kept = card.judging.crop_px, []
+    proposals = [each for each in proposals if each.score >= card.threshold * _CLEAR_CENTRE]  # No other could pass.
     for proposal, first in zip(
         proposals, _glances(network, picture, [box for box, _ in proposals], crop_px), strict=True
     ):
