@@ -49,6 +49,7 @@ def _publishable(cell: str, role: str) -> list[str]:
         subjects += [f"$JS.API.DIRECT.GET.KV_{lease}.>", "$JS.API.INFO"]
     subjects += [f"kitter.{cell}.live.{topic}" for topic in _LIVE.get(role, ())]
     for kind in Event.DESCRIPTOR.oneofs_by_name["kind"].fields:
+        assert kind.message_type is not None
         if kind.name == "alarm_raised" or role == _AUTHOR_OF_FILE.get(kind.message_type.file.name, "state"):
             subjects.append(f"kitter.{cell}.log.{kind.name}")
     return subjects
