@@ -13,11 +13,12 @@ from kitter_archive.servicer import Servicer
 
 async def main(runtime: Runtime) -> None:
     if runtime.settings.cell_file:
-        keep_setup(runtime.home, runtime.log.end_at_start, runtime.settings.cell_file.read_bytes())
+        keep_setup(runtime.home, runtime.log.end_at_start, runtime.cell)
     retention, figures = Retention(runtime), await Figures.of(runtime)
     async with asyncio.TaskGroup() as tasks:
         clips = await ClipRecorder.listening(runtime, tasks)
-        tasks.create_task(retention.keep_trimming())
+        if "state" in runtime.settings.addresses:  # Otherwise a command has started it only to read.
+            tasks.create_task(retention.keep_trimming())
         tasks.create_task(runtime.serve(add_ArchiveServiceServicer_to_server, Servicer(runtime, retention)))
         async for event in runtime.log.follow(runtime.log.end_at_start):
             clips.logged(event)

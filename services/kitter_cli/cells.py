@@ -56,8 +56,8 @@ def write_cell(settings: Settings, cell: Cell) -> Settings:
     return settings.model_copy(update={"cell_file": home.run / "cell.yaml"})
 
 
-def with_archive(work: Callable[[Client], Result]) -> Result:
-    """Do `work` on the running cell. If none runs, start the two services that keep its records, and no others."""
+def with_archive(work: Callable[[Client], Result], *also: str) -> Result:
+    """Do `work` on the running cell. If none runs, start only the archive service and those in `also`."""
     settings = read_settings()
     home = Home(settings.home)
 
@@ -68,7 +68,7 @@ def with_archive(work: Callable[[Client], Result]) -> Result:
     async def launched() -> Result:
         setups = sorted(home.setups.absolute().glob("*.yaml"))
         as_last_run = settings.model_copy(update={"cell_file": setups[-1] if setups else None})
-        async with launch(as_last_run, ("graph", "archive"), _kind_of(home)):
+        async with launch(as_last_run, ("archive", *also), _kind_of(home)):
             return await asyncio.to_thread(connected)
 
     return connected() if settings.profile or find_running(home) else run_to_end(launched())

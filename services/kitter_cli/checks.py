@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from kitter.access.identity import MACHINE_ROLES
 from kitter.cell.file import read_cell
 from kitter.cell.robot import Robot
 from kitter.client import AsyncClient
@@ -16,7 +17,7 @@ from kitter.errors import KitterError, Unavailable, needing_extra
 from kitter.home import Home
 from kitter.launch.launcher import health_of
 from kitter.launch.nats_binary import cached_path, find_nats_server, version_of
-from kitter.launch.running import Running, find_running
+from kitter.launch.running import find_running
 from kitter.settings import Settings
 from kitter.tasks.templates import read_templates
 from kitter_cli.real_cell import check_robot
@@ -55,15 +56,16 @@ def examine(settings: Settings) -> Iterator[Finding]:
             yield Finding(name, False, str(error))
     yield from _cell(settings)
     home = Home(settings.home)
-    if running := find_running(home):
-        for name, healthy in asyncio.run(_health(running)).items():
-            yield Finding(name, healthy, "healthy" if healthy else f"not healthy; see {home.run / f'{name}.log'}")
+    if settings.profile or find_running(home):
+        for name, healthy in asyncio.run(_health()).items():
+            output = "its pod's log" if settings.profile else home.run / f"{name}.log"
+            yield Finding(name, healthy, "healthy" if healthy else f"not healthy; see {output}")
 
 
-async def _health(running: Running) -> dict[str, bool]:
+async def _health() -> dict[str, bool]:
     cell = AsyncClient.local()
     try:
-        return await health_of(cell, running.pids)
+        return await health_of(cell, [name for name in cell.addresses if name in MACHINE_ROLES])
     finally:
         await cell.close()
 

@@ -6,11 +6,13 @@ import pytest
 from mcap.reader import make_reader
 from mcap_protobuf.decoder import DecoderFactory
 
+from kitter.example import gearbox
 from kitter.home import Home
 from kitter.launch.launcher import launch
 from kitter.recordings import kept
 from kitter.recordings.file import read_attachments, read_frames
 from kitter.settings import Settings
+from kitter.simulation.layout import simulated_cell
 from kitter.v1.events_pb2 import Event, ProblemReported
 from kitter.v1.graph_pb2 import GetUnitRequest
 from kitter.v1.motion_pb2 import Arm
@@ -92,6 +94,30 @@ async def test_the_log_is_trimmed_only_at_a_units_start_that_the_graph_has_reach
         assert await serials_after_a_trim(31) == ["never finished", "under way"]
         assert (await runtime.client.graph.GetUnit(GetUnitRequest(serial="U1"))).unit == units[0]
         assert {path.read_bytes() for path in runtime.home.frames.glob("*.jpg")} == {b"U1 cited", b"U2 cited"}
+
+
+async def test_exporting_from_a_stopped_cell_trims_nothing(own_home, tmp_path, monkeypatch):
+    async with running(own_home, "graph") as runtime:
+        for serial in ("U1", "U2"):
+            await log_unit(runtime, serial)
+        events = await events_of(runtime)
+    monkeypatch.setenv("KITTER_KEEP_DAYS", "1e-9")
+    kitter("backup", tmp_path / "cell.tar")
+    assert kitter_json("record", "--out", tmp_path / "run.mcap")["events"] == len(events)
+
+
+def test_a_kept_setup_has_its_calibration_and_no_cameras_password(own_home, tmp_path):
+    (home := Home(own_home)).create()
+    (calibration := tmp_path / "ur5.yaml").write_text("the arm's own")
+    cell = simulated_cell([gearbox()], "127.0.0.2", 1)
+    camera = cell.cameras["overhead"].model_copy(update={"source": "rtsp://admin:p@ss@127.0.0.2/main?key=k"})
+    robot = cell.robot.model_copy(update={"calibration": calibration})
+    for position in (0, 7):
+        kept.keep_setup(home, position, cell.model_copy(update={"cameras": {"overhead": camera}, "robot": robot}))
+    cell_file, copy = kept.setups_between(home, 1, 20)
+    assert "source: rtsp://127.0.0.2/main\n" in cell_file.read_text()
+    assert f"calibration: {copy.name}" in cell_file.read_text().replace("'", "")
+    assert copy.read_text() == "the arm's own"
 
 
 @pytest.mark.parametrize(("most_bytes", "left"), [(40, "abcd"), (30, "acd"), (20, "cd"), (0, "d")])

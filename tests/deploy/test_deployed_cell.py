@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import ssl
 import subprocess
 from http.client import HTTPSConnection
@@ -50,6 +51,23 @@ def test_the_cell_builds_and_commands_reach_it_over_tls(deployed, engineer, tmp_
     started = next(event for event in events if event.HasField("unit_started"))
     for service in ("state", "graph", "transfer"):
         assert f'"trace": "{started.trace}"' in deployed.node.outputs[f"a-{service}"].read_text()
+
+
+def test_a_detector_is_judged_on_the_cells_own_frames(deployed, engineer, tmp_path):
+    def detector(name, **judging):
+        card = json.loads((shutil.copytree(Settings().detector_model, tmp_path / name) / "card.json").read_text())
+        (tmp_path / name / "card.json").write_text(json.dumps(card | {"judging": card["judging"] | judging}))
+        return tmp_path / name
+
+    twin, never_sure = detector("twin"), detector("never-sure", sure_distance=1e-6)
+    assert kitter_json("model", "gate", twin, "--cell", engineer)["verdict"] == "no_worse"
+    assert "it mostly misses" in kitter("model", "swap", never_sure, "--cell", engineer, code=1).stdout
+    with Client.remote(engineer) as cell:
+        events = cell.archive.WatchEvents(WatchEventsRequest(after_position=0))
+        early = next(each.event for each in events if each.event.HasField("move_ended"))
+    kitter("record", "--out", path := tmp_path / "run.mcap", "--cell", engineer)
+    counts = kitter_json("replay", path, "--model", never_sure, "--at", early.position, code=1)["other_counts"]
+    assert all(each["recorded"] and not each["recounted"] for each in counts)
 
 
 def test_roles_limit_calls_and_a_profile_can_be_renewed_and_revoked(deployed, engineer, tmp_path):

@@ -24,7 +24,7 @@ def backup(file: Annotated[Path, typer.Argument(metavar="FILE.tar")], as_json: J
                 target.write(each.piece) for each in cell.archive.ExportBackup(ExportBackupRequest(), timeout=7200)
             )
 
-    size = with_archive(export)
+    size = with_archive(export, "graph")
     if as_json:
         print_json({"file": str(file), "bytes": size})
     else:
