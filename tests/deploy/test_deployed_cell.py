@@ -54,12 +54,13 @@ def test_the_cell_builds_and_commands_reach_it_over_tls(deployed, engineer, tmp_
 
 
 def test_a_detector_is_judged_on_the_cells_own_frames(deployed, engineer, tmp_path):
-    def detector(name, **judging):
+    def detector(name, share_of_spread):
         card = json.loads((shutil.copytree(Settings().detector_model, tmp_path / name) / "card.json").read_text())
-        (tmp_path / name / "card.json").write_text(json.dumps(card | {"judging": card["judging"] | judging}))
+        card["judging"]["sure_distance"] = [share_of_spread * each for each in card["judging"]["sure_distance"]]
+        (tmp_path / name / "card.json").write_text(json.dumps(card))
         return tmp_path / name
 
-    twin, never_sure = detector("twin"), detector("never-sure", sure_distance=1e-6)
+    twin, never_sure = detector("twin", 1), detector("never-sure", 1e-6)
     assert kitter_json("model", "gate", twin, "--cell", engineer)["verdict"] == "no_worse"
     assert "it mostly misses" in kitter("model", "swap", never_sure, "--cell", engineer, code=1).stdout
     with Client.remote(engineer) as cell:
