@@ -2,12 +2,11 @@
 
 import asyncio
 
-import grpc
 import structlog
 
 from kitter.errors import BadInput
 from kitter.robot.recorded import Recorded
-from kitter.runtime.channels import Caller
+from kitter.runtime.channels import stream_errors
 from kitter.runtime.service import Runtime
 from kitter.tasks.facts import TEMPLATES_SOURCE, neighbours_in, template_facts
 from kitter.tasks.repertoire import Repertoire
@@ -50,7 +49,7 @@ class Servicer(TransferServiceServicer):
 
     async def _repertoire(self, *objects: str) -> Repertoire:
         graph, templates = self._runtime.client.graph, self._folder.templates()
-        try:
+        with stream_errors("graph"):
             pages = graph.ListExperience(ListExperienceRequest(cell=self._runtime.settings.cell_id))
             experience = [each async for page in pages for each in page.experience]
             names = {
@@ -60,8 +59,6 @@ class Servicer(TransferServiceServicer):
             }
             about = graph.ListFacts(ListFactsRequest(heads=sorted(names), status=FACT_STATUS_ACCEPTED))
             facts = [fact async for page in about for fact in page.facts]
-        except grpc.aio.AioRpcError as failure:
-            raise Caller("graph", ()).error_of(failure) from None
         return Repertoire(templates, experience, neighbours_in(facts))
 
     async def _describe_templates(self) -> None:

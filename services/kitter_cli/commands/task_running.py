@@ -118,22 +118,18 @@ def _approved(cell: "Client", plan: "TransferResponse", approved_id: str) -> "Ta
 
 
 def _execute(cell: "Client", plan: "TransferResponse", part: str, target: str) -> "MoveEnded":
-    import grpc
-
-    from kitter.runtime.channels import Caller
+    from kitter.runtime.channels import stream_errors
     from kitter.v1.motion_pb2 import ExecuteRequest, GetRobotRequest
 
     robot = cell.motion.GetRobot(GetRobotRequest())
     if not robot.epoch:
         raise Refused(f"the robot is held: {robot.hold_reason}")
     request = ExecuteRequest(epoch=robot.epoch, part=part, source=plan.source, target=target, task=plan.task)
-    try:
+    with stream_errors("motion"):
         for progress in cell.motion.Execute(request):
             if progress.HasField("ended"):
                 return progress.ended
             tell(progress.activity)
-    except grpc.RpcError as failure:
-        raise Caller("motion", ()).error_of(failure) from None
     raise Refused("motion ended before the task did; check where the part is")
 
 

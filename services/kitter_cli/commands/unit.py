@@ -148,20 +148,15 @@ def watch(
     """Print each unit as it is finished or scrapped, until Ctrl-C."""
     from itertools import islice
 
-    import grpc
-
     from kitter.client import Client
-    from kitter.runtime.channels import Caller
+    from kitter.runtime.channels import stream_errors
     from kitter.v1.state_pb2 import WatchUnitsRequest
     from kitter_cli.unit_output import unit_document, unit_words
 
-    with Client.local() as cell:
-        try:
-            for ended in islice(cell.state.WatchUnits(WatchUnitsRequest(after_position=after)), count):
-                record = unit_document(ended.unit)
-                print_json({"position": ended.position, **record}) if as_json else print_result(unit_words(record))
-        except grpc.RpcError as failure:
-            raise Caller("state", ()).error_of(failure) from None
+    with Client.local() as cell, stream_errors("state"):
+        for ended in islice(cell.state.WatchUnits(WatchUnitsRequest(after_position=after)), count):
+            record = unit_document(ended.unit)
+            print_json({"position": ended.position, **record}) if as_json else print_result(unit_words(record))
 
 
 def _progress() -> "Progress":
