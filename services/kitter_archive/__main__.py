@@ -5,8 +5,8 @@ import asyncio
 from kitter.recordings.kept import keep_setup
 from kitter.runtime.service import Runtime, run
 from kitter.v1.archive_pb2_grpc import add_ArchiveServiceServicer_to_server
+from kitter_archive import figures
 from kitter_archive.clips import ClipRecorder
-from kitter_archive.figures import Figures
 from kitter_archive.retention import Retention
 from kitter_archive.servicer import Servicer
 
@@ -14,7 +14,8 @@ from kitter_archive.servicer import Servicer
 async def main(runtime: Runtime) -> None:
     if runtime.settings.cell_file:
         keep_setup(runtime.home, runtime.log.end_at_start, runtime.cell)
-    retention, figures = Retention(runtime), await Figures.of(runtime)
+    retention = Retention(runtime)
+    await figures.start(runtime)
     async with asyncio.TaskGroup() as tasks:
         clips = await ClipRecorder.listening(runtime, tasks)
         if "state" in runtime.settings.addresses:  # Otherwise a command has started it only to read.
@@ -22,7 +23,7 @@ async def main(runtime: Runtime) -> None:
         tasks.create_task(runtime.serve(add_ArchiveServiceServicer_to_server, Servicer(runtime, retention)))
         async for event in runtime.log.follow(runtime.log.end_at_start):
             clips.logged(event)
-            figures.logged(event)
+            figures.count(event)
 
 
 if __name__ == "__main__":

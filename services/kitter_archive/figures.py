@@ -1,7 +1,6 @@
 """The metrics of the cell as a whole, counted from its log."""
 
 import shutil
-from typing import Self
 
 from prometheus_client import Counter, Gauge
 
@@ -20,25 +19,22 @@ DISK_FREE = Gauge("kitter_disk_free_bytes", "Room on the data folder's volume")
 _OUTCOMES = {number: name.removeprefix("OUTCOME_").lower() for name, number in Outcome.items()}
 
 
-class Figures:
-    @classmethod
-    async def of(cls, runtime: Runtime) -> Self:
-        figures = cls()
-        for outcome in _OUTCOMES.values():  # A series that begins at 1 shows no increase.
-            MOVES.labels(outcome)
-        DISK_FREE.set_function(lambda: shutil.disk_usage(runtime.home.path).free)
-        newest = [event for kind in ("robot_held", "robot_resumed") if (event := await runtime.log.last(kind))]
-        for event in sorted(newest, key=lambda event: event.position):
-            figures.logged(event)
-        return figures
+async def start(runtime: Runtime) -> None:
+    for outcome in _OUTCOMES.values():  # A series that begins at 1 shows no increase.
+        MOVES.labels(outcome)
+    DISK_FREE.set_function(lambda: shutil.disk_usage(runtime.home.path).free)
+    newest = [event for kind in ("robot_held", "robot_resumed") if (event := await runtime.log.last(kind))]
+    for event in sorted(newest, key=lambda event: event.position):
+        count(event)
 
-    def logged(self, event: Event) -> None:
-        match event.WhichOneof("kind"):
-            case "unit_finished":
-                UNITS.labels("scrapped" if event.unit_finished.scrap_reason else "complete").inc()
-            case "move_ended":
-                MOVES.labels(_OUTCOMES.get(event.move_ended.outcome, "unspecified")).inc()
-            case "alarm_raised":
-                ALARMS.inc()
-            case "robot_held" | "robot_resumed" as kind:
-                ROBOT_HELD.set(kind == "robot_held")
+
+def count(event: Event) -> None:
+    match event.WhichOneof("kind"):
+        case "unit_finished":
+            UNITS.labels("scrapped" if event.unit_finished.scrap_reason else "complete").inc()
+        case "move_ended":
+            MOVES.labels(_OUTCOMES.get(event.move_ended.outcome, "unspecified")).inc()
+        case "alarm_raised":
+            ALARMS.inc()
+        case "robot_held" | "robot_resumed" as kind:
+            ROBOT_HELD.set(kind == "robot_held")

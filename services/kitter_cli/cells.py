@@ -25,6 +25,8 @@ from kitter.settings import Settings, read_settings
 
 Result = TypeVar("Result")
 
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
 
 def run_to_end(work: Coroutine[object, object, Result]) -> Result:
     """Ctrl-C and SIGTERM alike unwind `work`, so that it stops what it started."""
@@ -32,7 +34,7 @@ def run_to_end(work: Coroutine[object, object, Result]) -> Result:
     async def main() -> Result:
         task = asyncio.current_task()
         assert task is not None
-        for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for ending in _ENDINGS:
             asyncio.get_running_loop().add_signal_handler(ending, lambda: task.cancelling() or task.cancel())
         return await work
 
@@ -40,6 +42,14 @@ def run_to_end(work: Coroutine[object, object, Result]) -> Result:
         return asyncio.run(main())
     except asyncio.CancelledError:
         raise typer.Exit(130) from None
+
+
+def stop_request() -> asyncio.Event:
+    """From here on, Ctrl-C is the ordinary way to end: it sets this event, and unwinds nothing."""
+    stopped = asyncio.Event()
+    for ending in _ENDINGS:
+        asyncio.get_running_loop().add_signal_handler(ending, stopped.set)
+    return stopped
 
 
 @contextmanager

@@ -1,20 +1,20 @@
 """Run a cell on its real devices, with its robot or without."""
 
 import asyncio
-import signal
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from kitter.access.identity import SERVICES
 from kitter.cell.file import Cell, read_cell, require_commissioned
 from kitter.cell.robot import NO_ROBOT
 from kitter.errors import BadInput, needing_extra
-from kitter.launch.launcher import SERVICES, launch
+from kitter.launch.launcher import launch
 from kitter.runtime.service import Runtime
 from kitter.settings import Settings
 from kitter.v1.console_pb2 import GetLinkRequest
 from kitter.v1.events_pb2 import Event
-from kitter_cli.cells import write_cell
+from kitter_cli.cells import stop_request, write_cell
 
 
 def checked_cell(path: Path, *, with_robot: bool) -> Cell:
@@ -40,9 +40,7 @@ async def run_cell(
     if settings.clock_rate != 1:
         raise BadInput("real devices keep real time; unset KITTER_CLOCK_RATE")
     async with launch(settings, SERVICES, "real", partial(write_cell, cell=cell)) as runtime:
-        url, stopped = (await runtime.client.console.GetLink(GetLinkRequest())).url, asyncio.Event()
-        for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # From here on, the ordinary way to end.
-            asyncio.get_running_loop().add_signal_handler(ending, stopped.set)
+        url, stopped = (await runtime.client.console.GetLink(GetLinkRequest())).url, stop_request()
         ready(url)
         listening = asyncio.create_task(_listen(runtime, heard))
         try:

@@ -2,16 +2,16 @@
 
 import asyncio
 import shutil
-import signal
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from kitter.access.identity import SERVICES
 from kitter.errors import Unavailable
 from kitter.files.text import require_writable
 from kitter.home import Home
-from kitter.launch.launcher import SERVICES, launch
+from kitter.launch.launcher import launch
 from kitter.launch.ports import own_loopback_host
 from kitter.recipes.model import Recipe
 from kitter.recordings.selection import Selection
@@ -23,7 +23,7 @@ from kitter.simulation.scenario import Scenario, write_scenario
 from kitter.v1.console_pb2 import GetLinkRequest
 from kitter.v1.events_pb2 import Event
 from kitter.v1.simulator_pb2 import GetScoreRequest, GetScoreResponse
-from kitter_cli.cells import export_log, write_cell
+from kitter_cli.cells import export_log, stop_request, write_cell
 from kitter_cli.checks import require_simulator
 from kitter_cli.output import progress_bar, tell
 from kitter_cli.recipe_store import release_recipe
@@ -97,10 +97,7 @@ async def _comment(runtime: Runtime, watcher: Watcher) -> None:
 
 
 async def _final_score(runtime: Runtime, watcher: Watcher) -> GetScoreResponse:
-    """From here on, Ctrl-C is the ordinary way to end a run."""
-    stopped = asyncio.Event()
-    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(ending, stopped.set)
+    stopped = stop_request()
     score = GetScoreResponse()
     while not (score.finished or score.failure or stopped.is_set()):
         with suppress(TimeoutError):

@@ -104,10 +104,9 @@ class Servicer(StateServiceServicer):
     async def WatchUnits(self, request: pb.WatchUnitsRequest, _: object) -> AsyncIterator[pb.WatchUnitsResponse]:
         await self._replica.until(lambda: self._replica.caught_up)
         after = request.after_position if request.HasField("after_position") else self._replica.state.position
-        async with aclosing(self._runtime.log.follow(after)) as events:
+        async with aclosing(self._runtime.log.follow(after, "unit_finished")) as events:
             async for event in events:
-                if event.HasField("unit_finished"):
-                    yield pb.WatchUnitsResponse(position=event.position, unit=event.unit_finished)
+                yield pb.WatchUnitsResponse(position=event.position, unit=event.unit_finished)
 
     async def GetProgress(self, request: pb.GetProgressRequest, _: object) -> pb.GetProgressResponse:
         if request.after_position:

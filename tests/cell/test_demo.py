@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from kitter.launch.launcher import SERVICES
+from kitter.access.identity import SERVICES
 from support.commands import KITTER, eventually, kitter, kitter_json
 
 SHORT_RECIPE = """

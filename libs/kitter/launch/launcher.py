@@ -9,7 +9,6 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from filelock import Timeout
 
-from kitter.access.identity import SERVICES
 from kitter.client import AsyncClient
 from kitter.errors import Refused, Unavailable
 from kitter.files.text import replacing
@@ -21,8 +20,6 @@ from kitter.launch.process import Supervised
 from kitter.launch.running import Running, launcher_lock, record_file, record_running
 from kitter.runtime.service import Runtime
 from kitter.settings import Settings
-
-__all__ = ["SERVICES", "health_of", "launch", "nats_answers"]
 
 READY_WITHIN_S = 90.0
 

@@ -73,7 +73,7 @@ def serve(name: Annotated[str, typer.Argument(help="Such as state, graph or moti
     """Run one service in this process, set up by the KITTER_ variables."""
     import runpy
 
-    from kitter.launch.launcher import SERVICES
+    from kitter.access.identity import SERVICES
 
     known = (*SERVICES, "simulator")
     if name not in known:
