@@ -10,7 +10,8 @@ from google.protobuf.json_format import MessageToDict
 from kitter.errors import BadInput, needing_extra
 from kitter.files.text import replacing
 from kitter.progress import State, decide
-from kitter.progress.phrases import describe, describe_request, describe_withheld, listing, reason_links
+from kitter.progress.names import IDS
+from kitter.progress.phrases import describe, describe_request, describe_withheld, reason_links
 from kitter.progress.view import progress_of
 from kitter.recipes.file import read_recipe
 from kitter.recordings.causes import Incident, incidents_of
@@ -103,7 +104,7 @@ def _state_lines(state: State) -> Iterator[str]:
     yield f"\nAfter {state.position}: {f'{progress.serial} ({progress.product})' if progress.serial else 'no unit'}"
     for each in progress.steps:
         status = StepStatus.Name(each.status).removeprefix("STEP_STATUS_").lower()
-        yield f"  {status:8} {each.step.id}: {listing(each.parts)}"
+        yield f"  {status:8} {each.step.id}: {IDS.listing(each.parts)}"
     yield from (f"  {slot} holds {contents.part}" for slot, contents in sorted(progress.bench.tray.items()))
     yield from (f"  {name} cannot be seen" for name, view in sorted(progress.bench.places.items()) if not view.visible)
     if not progress.bench.epoch:

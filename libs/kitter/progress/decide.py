@@ -23,7 +23,7 @@ def decide(state: State) -> Event | None:
     if unit.admitted:
         return Event(id=event_id, mistake_found=unit.admitted[0])
     if unit.scrap_reason or unit.told_to_finish or not (unit.course.open or unit.started.rework):
-        return Event(id=event_id, unit_finished=_as_built(unit))
+        return Event(id=event_id, unit_finished=_as_built(state, unit))
     if unit.touched:
         return Event(id=event_id, step_completed=_completed(state, unit, unit.touched[0], by_touch=True))
     if unit.paused:
@@ -78,7 +78,7 @@ def _completed(state: State, unit: Unit, step: str, *, by_touch: bool) -> StepCo
     )
 
 
-def _as_built(unit: Unit) -> UnitFinished:
+def _as_built(state: State, unit: Unit) -> UnitFinished:
     started = unit.started
     return UnitFinished(
         serial=unit.serial,
@@ -99,4 +99,5 @@ def _as_built(unit: Unit) -> UnitFinished:
         undone=unit.undone,
         mistakes=unit.mistakes,
         half_built=started.half_built,
+        timeline=state.stopwatch.timeline(),
     )

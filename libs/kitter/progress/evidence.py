@@ -66,10 +66,10 @@ def _is_shown(unit: Unit, step: str, now_s: float) -> bool:
     if evidence == EVIDENCE_FIXTURE:
         if not fixture.visible or step in unit.overruled or not fixture_shows(unit, step):
             return False
-        borne_out = _is_at_hand(unit, step) if unit.robot_parts[step] else fixture.by_hand
+        borne_out = is_at_hand(unit, step) if unit.robot_parts[step] else fixture.by_hand
         return borne_out or has_lasted(fixture.since_s, now_s, unit.started.doubt_s)
     taken_s = [hands.taken_at_s[part] for part in unit.robot_parts[step] if part in hands.fresh]
-    if evidence != EVIDENCE_TRAY or not taken_s or not _is_at_hand(unit, step):
+    if evidence != EVIDENCE_TRAY or not taken_s or not is_at_hand(unit, step):
         return False
     return has_lasted(max(taken_s), now_s, unit.started.doubt_s)
 
@@ -79,7 +79,7 @@ def has_lasted(since_s: float, now_s: float, seconds: float) -> bool:
     return not 0 <= now_s - since_s < seconds
 
 
-def _is_at_hand(unit: Unit, step: str) -> bool:
+def is_at_hand(unit: Unit, step: str) -> bool:
     return all(unit.hands.holding(part) >= count for part, count in unit.robot_parts[step].items())
 
 

@@ -8,6 +8,7 @@ from kitter.progress.acts import reading_key, take_value, take_word
 from kitter.progress.bench import UNKNOWN_LOT, Bench
 from kitter.progress.evidence import fixture_shows
 from kitter.progress.mistakes import key_of, seen_mistakes
+from kitter.progress.timeline import Stopwatch
 from kitter.progress.unit import Unit
 from kitter.v1 import events_pb2 as events
 from kitter.v1 import moves_pb2 as moves
@@ -32,6 +33,8 @@ class State:
     """The time of the last event."""
     bench: Bench = field(default_factory=Bench)
     unit: Unit | None = None
+    stopwatch: Stopwatch = field(init=False, repr=False, compare=False)
+    """Set with `unit`."""
     slots: Sequence[str] = ()
     sourcing: dict[str, events.Sourcing] = field(default_factory=dict)
     """Like `slots`, that of this unit or the last, with each task's standing as it is now."""
@@ -58,17 +61,20 @@ def apply(state: State, event: events.Event) -> None:
         case "ticked":
             _notice_hands(state)
         case "unit_started":
-            _start(state, event.unit_started)
+            _start(state, event)
             state.event_ids, state.readings = {event_id}, {}
         case "refilled":
             bench.refill(event.refilled)
             if unit:
                 unit.failures.pop(event.refilled.bin, None)
         case "move_ended" if bench.request_id and event.move_ended.request_id == bench.request_id:
+            _time(state, event, kind)
             _end_request(state, event.move_ended)
         case "robot_held":
+            _time(state, event, kind)
             bench.epoch = ""
         case "robot_resumed":
+            _time(state, event, kind)
             bench.epoch = event.robot_resumed.epoch
             # The clock may have restarted, so read the tray afresh.
             bench.tray = {slot: contents._replace(unseen_since_s=0.0) for slot, contents in bench.tray.items()}
@@ -76,6 +82,7 @@ def apply(state: State, event: events.Event) -> None:
         case "task_approved":
             _raise_standing(state, event.task_approved.task.id, STANDING_UNAPPROVED, STANDING_APPROVED)
         case str() if unit and getattr(getattr(event, kind), "serial", None) == unit.serial:
+            _time(state, event, kind)
             _advance(state, unit, event, kind)
 
 
@@ -85,13 +92,20 @@ def announcement(cause: events.WithholdCause.ValueType, step: str, part: str, un
     return cause, str(unseen) if cause == events.WITHHOLD_CAUSE_UNSEEN else part if about_part else step
 
 
-def _start(state: State, started: events.UnitStarted) -> None:
+def _start(state: State, event: events.Event) -> None:
+    started = event.unit_started
     state.unit, state.bench = None, Bench.from_message(started.bench)
     state.slots, state.sourcing, state.frame_sha256 = tuple(started.slots), dict(started.sourcing), ()
     state.unapproved = {part for part, each in state.sourcing.items() if each.task.standing == STANDING_UNAPPROVED}
     _notice_hands(state)  # What happened before the unit is nobody's doing.
     state.unit = Unit(started)
+    state.stopwatch = Stopwatch(event, state.unit, state.bench)
     _look_at_fixture(state, state.unit)
+
+
+def _time(state: State, event: events.Event, kind: str) -> None:
+    if state.unit:
+        state.stopwatch.note(event, kind)
 
 
 def _advance(state: State, unit: Unit, event: events.Event, kind: str) -> None:
@@ -151,6 +165,7 @@ def _notice_hands(state: State) -> None:
         if slot in unit.rejected:
             unit.rejected.remove(slot)
         elif part in unit.per_delivery and deliveries > 0:
+            state.stopwatch.note_taking(slot, part, state.now_s)
             unit.hands.take(part, unit.per_delivery[part], lots or [UNKNOWN_LOT], state.now_s)
         elif part in unit.per_delivery:
             unit.hands.put_back(part, unit.per_delivery[part], unit.fixture.installed[part])

@@ -114,10 +114,15 @@ class Unit:
         self.left_out.append(step)
         self._close(step, done=False)
 
+    def complete_since(self, step: str) -> list[str]:
+        """The complete steps that would be undone with `step`, the last first."""
+        later = self.course.with_all_after(step)
+        return [each for each in reversed(self.completed) if each in later]
+
     def undo(self, step: str) -> None:
         """With every complete step that comes after it. Their parts are then at hand."""
         reopened = self.course.with_all_after(step)
-        for undone in [self.completed.pop(each) for each in reversed(list(self.completed)) if each in reopened]:
+        for undone in map(self.completed.pop, self.complete_since(step)):
             self.undone.append(undone)
             self.fixture.take_out(counts_of(undone.parts), self.steps[undone.step].hides)
             for each in undone.parts:

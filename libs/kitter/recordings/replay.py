@@ -62,7 +62,7 @@ def replay(
         if kind in DECISIONS or kind in _WHEN_SETTLED:
             result.decisions += 1
             recorded, replayed = event if kind in DECISIONS else None, decide(state)
-            if _substance(recorded) != _substance(replayed):
+            if not _is_same(recorded, replayed, kind):
                 _note(recorded, replayed, event.position, hindsight, result.differences)
         if kind == "unit_started":
             result.earlier_rules += event.unit_started.rules != RULES
@@ -82,8 +82,14 @@ def _note(
         differences.append(Difference(position, was, now, hindsight.judge(position, recorded, replayed)))
 
 
-def _substance(event: Event | None) -> object:
-    return event and (event.id, getattr(event, event.WhichOneof("kind") or "id"))
+def _is_same(recorded: Event | None, replayed: Event | None, kind: str) -> bool:
+    if recorded is None or replayed is None:
+        return recorded is replayed
+    if kind == "unit_finished" and replayed.HasField(kind):  # Its timeline is measured, not decided.
+        replayed.unit_finished.ClearField("timeline")
+        if recorded.unit_finished.HasField("timeline"):
+            replayed.unit_finished.timeline.CopyFrom(recorded.unit_finished.timeline)
+    return recorded.id == replayed.id and bool(getattr(recorded, kind) == getattr(replayed, kind))
 
 
 def _with_recipe(event: Event, recipe: Recipe) -> Event:

@@ -11,9 +11,11 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from kitter.v1 import experience_pb2 as _experience_pb2
 from kitter.v1 import fact_pb2 as _fact_pb2
+from kitter.v1 import hunches_pb2 as _hunches_pb2
 from kitter.v1 import moves_pb2 as _moves_pb2
 from kitter.v1 import observations_pb2 as _observations_pb2
 from kitter.v1 import recipe_pb2 as _recipe_pb2
+from kitter.v1 import timeline_pb2 as _timeline_pb2
 from kitter.v1 import transfer_pb2 as _transfer_pb2
 import builtins as _builtins
 import sys
@@ -764,6 +766,7 @@ class UnitStarted(_message.Message):
     HALF_BUILT_FIELD_NUMBER: _builtins.int
     REWORK_FIELD_NUMBER: _builtins.int
     EARLIER_FIELD_NUMBER: _builtins.int
+    JUDGE_FIELD_NUMBER: _builtins.int
     serial: _builtins.str
     """The unit's serial number."""
     order: _builtins.str
@@ -830,6 +833,10 @@ class UnitStarted(_message.Message):
     def earlier(self) -> _containers.RepeatedCompositeFieldContainer[Global___StepCompleted]:
         """For rework, the steps that are complete by the unit's record."""
 
+    @_builtins.property
+    def judge(self) -> _hunches_pb2.Judge:
+        """Set if the habits model has builds of this product."""
+
     def __init__(
         self,
         *,
@@ -855,10 +862,11 @@ class UnitStarted(_message.Message):
         half_built: _builtins.bool = ...,
         rework: _builtins.int = ...,
         earlier: _abc.Iterable[Global___StepCompleted] | None = ...,
+        judge: _hunches_pb2.Judge | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "recipe", b"recipe"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "judge", b"judge", "recipe", b"recipe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "confirmed", b"confirmed", "doubt_s", b"doubt_s", "earlier", b"earlier", "fixture", b"fixture", "following", b"following", "habit_weights", b"habit_weights", "habits", b"habits", "habits_model_version", b"habits_model_version", "half_built", b"half_built", "link_model_version", b"link_model_version", "operator", b"operator", "order", b"order", "predictions", b"predictions", "reactive", b"reactive", "recipe", b"recipe", "request_life_s", b"request_life_s", "rework", b"rework", "rules", b"rules", "serial", b"serial", "slots", b"slots", "sourcing", b"sourcing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "confirmed", b"confirmed", "doubt_s", b"doubt_s", "earlier", b"earlier", "fixture", b"fixture", "following", b"following", "habit_weights", b"habit_weights", "habits", b"habits", "habits_model_version", b"habits_model_version", "half_built", b"half_built", "judge", b"judge", "link_model_version", b"link_model_version", "operator", b"operator", "order", b"order", "predictions", b"predictions", "reactive", b"reactive", "recipe", b"recipe", "request_life_s", b"request_life_s", "rework", b"rework", "rules", b"rules", "serial", b"serial", "slots", b"slots", "sourcing", b"sourcing"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1409,6 +1417,7 @@ class UnitFinished(_message.Message):
     UNDONE_FIELD_NUMBER: _builtins.int
     MISTAKES_FIELD_NUMBER: _builtins.int
     HALF_BUILT_FIELD_NUMBER: _builtins.int
+    TIMELINE_FIELD_NUMBER: _builtins.int
     serial: _builtins.str
     """The unit."""
     order: _builtins.str
@@ -1449,6 +1458,10 @@ class UnitFinished(_message.Message):
     def mistakes(self) -> _containers.RepeatedCompositeFieldContainer[Global___MistakeFound]:
         """The mistakes that were found, whether or not they were put right."""
 
+    @_builtins.property
+    def timeline(self) -> _timeline_pb2.Timeline:
+        """Who did what when, and what failed. Unset for a unit that an earlier kitter finished."""
+
     def __init__(
         self,
         *,
@@ -1466,10 +1479,11 @@ class UnitFinished(_message.Message):
         undone: _abc.Iterable[Global___StepCompleted] | None = ...,
         mistakes: _abc.Iterable[Global___MistakeFound] | None = ...,
         half_built: _builtins.bool = ...,
+        timeline: _timeline_pb2.Timeline | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["timeline", b"timeline"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "half_built", b"half_built", "mistakes", b"mistakes", "operator", b"operator", "order", b"order", "predictions", b"predictions", "product", b"product", "recipe_version", b"recipe_version", "rework", b"rework", "scrap_reason", b"scrap_reason", "serial", b"serial", "skipped", b"skipped", "steps", b"steps", "undone", b"undone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "half_built", b"half_built", "mistakes", b"mistakes", "operator", b"operator", "order", b"order", "predictions", b"predictions", "product", b"product", "recipe_version", b"recipe_version", "rework", b"rework", "scrap_reason", b"scrap_reason", "serial", b"serial", "skipped", b"skipped", "steps", b"steps", "timeline", b"timeline", "undone", b"undone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -23,62 +23,63 @@ _sym_db = _symbol_database.Default()
 
 
 from kitter.v1 import events_pb2 as kitter_dot_v1_dot_events__pb2
+from kitter.v1 import hunches_pb2 as kitter_dot_v1_dot_hunches__pb2
 from kitter.v1 import recipe_pb2 as kitter_dot_v1_dot_recipe__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15kitter/v1/state.proto\x12\tkitter.v1\x1a\x16kitter/v1/events.proto\x1a\x16kitter/v1/recipe.proto\"\x93\x02\n\x0cStepProgress\x12\x1d\n\x04step\x18\x01 \x01(\x0b\x32\x0f.kitter.v1.Step\x12%\n\x06status\x18\x02 \x01(\x0e\x32\x15.kitter.v1.StepStatus\x12#\n\x05parts\x18\x03 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12!\n\x06origin\x18\x04 \x01(\x0e\x32\x11.kitter.v1.Origin\x12)\n\nprediction\x18\x05 \x01(\x0b\x32\x15.kitter.v1.Prediction\x12%\n\x08\x65vidence\x18\x06 \x01(\x0e\x32\x13.kitter.v1.Evidence\x12#\n\x06values\x18\x07 \x03(\x0b\x32\x13.kitter.v1.Measured\"\xf0\x02\n\x08Progress\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x0f\n\x07settled\x18\x02 \x01(\x08\x12\x0e\n\x06serial\x18\x03 \x01(\t\x12\x0f\n\x07product\x18\x04 \x01(\t\x12\x1e\n\x05parts\x18\x05 \x03(\x0b\x32\x0f.kitter.v1.Part\x12&\n\x05steps\x18\x06 \x03(\x0b\x32\x17.kitter.v1.StepProgress\x12\x1f\n\x05\x62\x65nch\x18\x07 \x01(\x0b\x32\x10.kitter.v1.Bench\x12%\n\x08withheld\x18\x08 \x03(\x0b\x32\x13.kitter.v1.Withheld\x12\r\n\x05order\x18\t \x01(\t\x12\x0e\n\x06rework\x18\n \x01(\r\x12\x0e\n\x06paused\x18\x0b \x01(\x08\x12\"\n\x08proposed\x18\x0c \x01(\x0b\x32\x10.kitter.v1.Steps\x12\x12\n\nmay_finish\x18\r \x01(\x08\x12)\n\x08mistakes\x18\x0e \x03(\x0b\x32\x17.kitter.v1.MistakeFound\"h\n\x10StartUnitRequest\x12\x0f\n\x07product\x18\x01 \x01(\t\x12\x0e\n\x06serial\x18\x02 \x01(\t\x12\r\n\x05order\x18\x03 \x01(\t\x12\x10\n\x08operator\x18\x04 \x01(\t\x12\x12\n\nhalf_built\x18\x05 \x01(\x08\":\n\x11StartUnitResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress\"5\n\nActRequest\x12\'\n\x05\x61\x63ted\x18\x01 \x01(\x0b\x32\x18.kitter.v1.OperatorActed\"4\n\x0b\x41\x63tResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress\"<\n\x13RecordRefillRequest\x12%\n\x08refilled\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Refilled\"$\n\x14RecordRefillResponse\x12\x0c\n\x04lots\x18\x01 \x03(\t\";\n\x12ReportValueRequest\x12%\n\x08measured\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Measured\":\n\x13ReportValueResponse\x12\x0c\n\x04step\x18\x01 \x01(\t\x12\x15\n\rwithin_limits\x18\x02 \x01(\x08\".\n\x0e\x41pproveRequest\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04task\x18\x02 \x01(\t\"\x11\n\x0f\x41pproveResponse\"$\n\x14ReportProblemRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\")\n\x15ReportProblemResponse\x12\x10\n\x08position\x18\x01 \x01(\x04\"(\n\x14\x45raseOperatorRequest\x12\x10\n\x08operator\x18\x01 \x01(\t\"&\n\x15\x45raseOperatorResponse\x12\r\n\x05units\x18\x01 \x01(\r\"C\n\x11WatchUnitsRequest\x12\x1b\n\x0e\x61\x66ter_position\x18\x01 \x01(\x04H\x00\x88\x01\x01\x42\x11\n\x0f_after_position\"M\n\x12WatchUnitsResponse\x12\x10\n\x08position\x18\x01 \x01(\x04\x12%\n\x04unit\x18\x02 \x01(\x0b\x32\x17.kitter.v1.UnitFinished\",\n\x12GetProgressRequest\x12\x16\n\x0e\x61\x66ter_position\x18\x01 \x01(\x04\"<\n\x13GetProgressResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress\"\x16\n\x14WatchProgressRequest\">\n\x15WatchProgressResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress*\x8a\x01\n\nStepStatus\x12\x1b\n\x17STEP_STATUS_UNSPECIFIED\x10\x00\x12\x17\n\x13STEP_STATUS_WAITING\x10\x01\x12\x17\n\x13STEP_STATUS_ALLOWED\x10\x02\x12\x14\n\x10STEP_STATUS_DONE\x10\x03\x12\x17\n\x13STEP_STATUS_SKIPPED\x10\x04\x32\x86\x06\n\x0cStateService\x12\x46\n\tStartUnit\x12\x1b.kitter.v1.StartUnitRequest\x1a\x1c.kitter.v1.StartUnitResponse\x12\x34\n\x03\x41\x63t\x12\x15.kitter.v1.ActRequest\x1a\x16.kitter.v1.ActResponse\x12O\n\x0cRecordRefill\x12\x1e.kitter.v1.RecordRefillRequest\x1a\x1f.kitter.v1.RecordRefillResponse\x12L\n\x0bReportValue\x12\x1d.kitter.v1.ReportValueRequest\x1a\x1e.kitter.v1.ReportValueResponse\x12@\n\x07\x41pprove\x12\x19.kitter.v1.ApproveRequest\x1a\x1a.kitter.v1.ApproveResponse\x12R\n\rReportProblem\x12\x1f.kitter.v1.ReportProblemRequest\x1a .kitter.v1.ReportProblemResponse\x12R\n\rEraseOperator\x12\x1f.kitter.v1.EraseOperatorRequest\x1a .kitter.v1.EraseOperatorResponse\x12K\n\nWatchUnits\x12\x1c.kitter.v1.WatchUnitsRequest\x1a\x1d.kitter.v1.WatchUnitsResponse0\x01\x12L\n\x0bGetProgress\x12\x1d.kitter.v1.GetProgressRequest\x1a\x1e.kitter.v1.GetProgressResponse\x12T\n\rWatchProgress\x12\x1f.kitter.v1.WatchProgressRequest\x1a .kitter.v1.WatchProgressResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15kitter/v1/state.proto\x12\tkitter.v1\x1a\x16kitter/v1/events.proto\x1a\x17kitter/v1/hunches.proto\x1a\x16kitter/v1/recipe.proto\"\x93\x02\n\x0cStepProgress\x12\x1d\n\x04step\x18\x01 \x01(\x0b\x32\x0f.kitter.v1.Step\x12%\n\x06status\x18\x02 \x01(\x0e\x32\x15.kitter.v1.StepStatus\x12#\n\x05parts\x18\x03 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12!\n\x06origin\x18\x04 \x01(\x0e\x32\x11.kitter.v1.Origin\x12)\n\nprediction\x18\x05 \x01(\x0b\x32\x15.kitter.v1.Prediction\x12%\n\x08\x65vidence\x18\x06 \x01(\x0e\x32\x13.kitter.v1.Evidence\x12#\n\x06values\x18\x07 \x03(\x0b\x32\x13.kitter.v1.Measured\"\x91\x03\n\x08Progress\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x0f\n\x07settled\x18\x02 \x01(\x08\x12\x0e\n\x06serial\x18\x03 \x01(\t\x12\x0f\n\x07product\x18\x04 \x01(\t\x12\x1e\n\x05parts\x18\x05 \x03(\x0b\x32\x0f.kitter.v1.Part\x12&\n\x05steps\x18\x06 \x03(\x0b\x32\x17.kitter.v1.StepProgress\x12\x1f\n\x05\x62\x65nch\x18\x07 \x01(\x0b\x32\x10.kitter.v1.Bench\x12%\n\x08withheld\x18\x08 \x03(\x0b\x32\x13.kitter.v1.Withheld\x12\r\n\x05order\x18\t \x01(\t\x12\x0e\n\x06rework\x18\n \x01(\r\x12\x0e\n\x06paused\x18\x0b \x01(\x08\x12\"\n\x08proposed\x18\x0c \x01(\x0b\x32\x10.kitter.v1.Steps\x12\x12\n\nmay_finish\x18\r \x01(\x08\x12)\n\x08mistakes\x18\x0e \x03(\x0b\x32\x17.kitter.v1.MistakeFound\x12\x1f\n\x05hunch\x18\x0f \x01(\x0b\x32\x10.kitter.v1.Hunch\"h\n\x10StartUnitRequest\x12\x0f\n\x07product\x18\x01 \x01(\t\x12\x0e\n\x06serial\x18\x02 \x01(\t\x12\r\n\x05order\x18\x03 \x01(\t\x12\x10\n\x08operator\x18\x04 \x01(\t\x12\x12\n\nhalf_built\x18\x05 \x01(\x08\":\n\x11StartUnitResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress\"5\n\nActRequest\x12\'\n\x05\x61\x63ted\x18\x01 \x01(\x0b\x32\x18.kitter.v1.OperatorActed\"4\n\x0b\x41\x63tResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress\"<\n\x13RecordRefillRequest\x12%\n\x08refilled\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Refilled\"$\n\x14RecordRefillResponse\x12\x0c\n\x04lots\x18\x01 \x03(\t\";\n\x12ReportValueRequest\x12%\n\x08measured\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Measured\":\n\x13ReportValueResponse\x12\x0c\n\x04step\x18\x01 \x01(\t\x12\x15\n\rwithin_limits\x18\x02 \x01(\x08\".\n\x0e\x41pproveRequest\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04task\x18\x02 \x01(\t\"\x11\n\x0f\x41pproveResponse\"$\n\x14ReportProblemRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\")\n\x15ReportProblemResponse\x12\x10\n\x08position\x18\x01 \x01(\x04\"(\n\x14\x45raseOperatorRequest\x12\x10\n\x08operator\x18\x01 \x01(\t\"&\n\x15\x45raseOperatorResponse\x12\r\n\x05units\x18\x01 \x01(\r\"C\n\x11WatchUnitsRequest\x12\x1b\n\x0e\x61\x66ter_position\x18\x01 \x01(\x04H\x00\x88\x01\x01\x42\x11\n\x0f_after_position\"M\n\x12WatchUnitsResponse\x12\x10\n\x08position\x18\x01 \x01(\x04\x12%\n\x04unit\x18\x02 \x01(\x0b\x32\x17.kitter.v1.UnitFinished\",\n\x12GetProgressRequest\x12\x16\n\x0e\x61\x66ter_position\x18\x01 \x01(\x04\"<\n\x13GetProgressResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress\"\x16\n\x14WatchProgressRequest\">\n\x15WatchProgressResponse\x12%\n\x08progress\x18\x01 \x01(\x0b\x32\x13.kitter.v1.Progress*\x8a\x01\n\nStepStatus\x12\x1b\n\x17STEP_STATUS_UNSPECIFIED\x10\x00\x12\x17\n\x13STEP_STATUS_WAITING\x10\x01\x12\x17\n\x13STEP_STATUS_ALLOWED\x10\x02\x12\x14\n\x10STEP_STATUS_DONE\x10\x03\x12\x17\n\x13STEP_STATUS_SKIPPED\x10\x04\x32\x86\x06\n\x0cStateService\x12\x46\n\tStartUnit\x12\x1b.kitter.v1.StartUnitRequest\x1a\x1c.kitter.v1.StartUnitResponse\x12\x34\n\x03\x41\x63t\x12\x15.kitter.v1.ActRequest\x1a\x16.kitter.v1.ActResponse\x12O\n\x0cRecordRefill\x12\x1e.kitter.v1.RecordRefillRequest\x1a\x1f.kitter.v1.RecordRefillResponse\x12L\n\x0bReportValue\x12\x1d.kitter.v1.ReportValueRequest\x1a\x1e.kitter.v1.ReportValueResponse\x12@\n\x07\x41pprove\x12\x19.kitter.v1.ApproveRequest\x1a\x1a.kitter.v1.ApproveResponse\x12R\n\rReportProblem\x12\x1f.kitter.v1.ReportProblemRequest\x1a .kitter.v1.ReportProblemResponse\x12R\n\rEraseOperator\x12\x1f.kitter.v1.EraseOperatorRequest\x1a .kitter.v1.EraseOperatorResponse\x12K\n\nWatchUnits\x12\x1c.kitter.v1.WatchUnitsRequest\x1a\x1d.kitter.v1.WatchUnitsResponse0\x01\x12L\n\x0bGetProgress\x12\x1d.kitter.v1.GetProgressRequest\x1a\x1e.kitter.v1.GetProgressResponse\x12T\n\rWatchProgress\x12\x1f.kitter.v1.WatchProgressRequest\x1a .kitter.v1.WatchProgressResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kitter.v1.state_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STEPSTATUS']._serialized_start=1804
-  _globals['_STEPSTATUS']._serialized_end=1942
-  _globals['_STEPPROGRESS']._serialized_start=85
-  _globals['_STEPPROGRESS']._serialized_end=360
-  _globals['_PROGRESS']._serialized_start=363
-  _globals['_PROGRESS']._serialized_end=731
-  _globals['_STARTUNITREQUEST']._serialized_start=733
-  _globals['_STARTUNITREQUEST']._serialized_end=837
-  _globals['_STARTUNITRESPONSE']._serialized_start=839
-  _globals['_STARTUNITRESPONSE']._serialized_end=897
-  _globals['_ACTREQUEST']._serialized_start=899
-  _globals['_ACTREQUEST']._serialized_end=952
-  _globals['_ACTRESPONSE']._serialized_start=954
-  _globals['_ACTRESPONSE']._serialized_end=1006
-  _globals['_RECORDREFILLREQUEST']._serialized_start=1008
-  _globals['_RECORDREFILLREQUEST']._serialized_end=1068
-  _globals['_RECORDREFILLRESPONSE']._serialized_start=1070
-  _globals['_RECORDREFILLRESPONSE']._serialized_end=1106
-  _globals['_REPORTVALUEREQUEST']._serialized_start=1108
-  _globals['_REPORTVALUEREQUEST']._serialized_end=1167
-  _globals['_REPORTVALUERESPONSE']._serialized_start=1169
-  _globals['_REPORTVALUERESPONSE']._serialized_end=1227
-  _globals['_APPROVEREQUEST']._serialized_start=1229
-  _globals['_APPROVEREQUEST']._serialized_end=1275
-  _globals['_APPROVERESPONSE']._serialized_start=1277
-  _globals['_APPROVERESPONSE']._serialized_end=1294
-  _globals['_REPORTPROBLEMREQUEST']._serialized_start=1296
-  _globals['_REPORTPROBLEMREQUEST']._serialized_end=1332
-  _globals['_REPORTPROBLEMRESPONSE']._serialized_start=1334
-  _globals['_REPORTPROBLEMRESPONSE']._serialized_end=1375
-  _globals['_ERASEOPERATORREQUEST']._serialized_start=1377
-  _globals['_ERASEOPERATORREQUEST']._serialized_end=1417
-  _globals['_ERASEOPERATORRESPONSE']._serialized_start=1419
-  _globals['_ERASEOPERATORRESPONSE']._serialized_end=1457
-  _globals['_WATCHUNITSREQUEST']._serialized_start=1459
-  _globals['_WATCHUNITSREQUEST']._serialized_end=1526
-  _globals['_WATCHUNITSRESPONSE']._serialized_start=1528
-  _globals['_WATCHUNITSRESPONSE']._serialized_end=1605
-  _globals['_GETPROGRESSREQUEST']._serialized_start=1607
-  _globals['_GETPROGRESSREQUEST']._serialized_end=1651
-  _globals['_GETPROGRESSRESPONSE']._serialized_start=1653
-  _globals['_GETPROGRESSRESPONSE']._serialized_end=1713
-  _globals['_WATCHPROGRESSREQUEST']._serialized_start=1715
-  _globals['_WATCHPROGRESSREQUEST']._serialized_end=1737
-  _globals['_WATCHPROGRESSRESPONSE']._serialized_start=1739
-  _globals['_WATCHPROGRESSRESPONSE']._serialized_end=1801
-  _globals['_STATESERVICE']._serialized_start=1945
-  _globals['_STATESERVICE']._serialized_end=2719
+  _globals['_STEPSTATUS']._serialized_start=1862
+  _globals['_STEPSTATUS']._serialized_end=2000
+  _globals['_STEPPROGRESS']._serialized_start=110
+  _globals['_STEPPROGRESS']._serialized_end=385
+  _globals['_PROGRESS']._serialized_start=388
+  _globals['_PROGRESS']._serialized_end=789
+  _globals['_STARTUNITREQUEST']._serialized_start=791
+  _globals['_STARTUNITREQUEST']._serialized_end=895
+  _globals['_STARTUNITRESPONSE']._serialized_start=897
+  _globals['_STARTUNITRESPONSE']._serialized_end=955
+  _globals['_ACTREQUEST']._serialized_start=957
+  _globals['_ACTREQUEST']._serialized_end=1010
+  _globals['_ACTRESPONSE']._serialized_start=1012
+  _globals['_ACTRESPONSE']._serialized_end=1064
+  _globals['_RECORDREFILLREQUEST']._serialized_start=1066
+  _globals['_RECORDREFILLREQUEST']._serialized_end=1126
+  _globals['_RECORDREFILLRESPONSE']._serialized_start=1128
+  _globals['_RECORDREFILLRESPONSE']._serialized_end=1164
+  _globals['_REPORTVALUEREQUEST']._serialized_start=1166
+  _globals['_REPORTVALUEREQUEST']._serialized_end=1225
+  _globals['_REPORTVALUERESPONSE']._serialized_start=1227
+  _globals['_REPORTVALUERESPONSE']._serialized_end=1285
+  _globals['_APPROVEREQUEST']._serialized_start=1287
+  _globals['_APPROVEREQUEST']._serialized_end=1333
+  _globals['_APPROVERESPONSE']._serialized_start=1335
+  _globals['_APPROVERESPONSE']._serialized_end=1352
+  _globals['_REPORTPROBLEMREQUEST']._serialized_start=1354
+  _globals['_REPORTPROBLEMREQUEST']._serialized_end=1390
+  _globals['_REPORTPROBLEMRESPONSE']._serialized_start=1392
+  _globals['_REPORTPROBLEMRESPONSE']._serialized_end=1433
+  _globals['_ERASEOPERATORREQUEST']._serialized_start=1435
+  _globals['_ERASEOPERATORREQUEST']._serialized_end=1475
+  _globals['_ERASEOPERATORRESPONSE']._serialized_start=1477
+  _globals['_ERASEOPERATORRESPONSE']._serialized_end=1515
+  _globals['_WATCHUNITSREQUEST']._serialized_start=1517
+  _globals['_WATCHUNITSREQUEST']._serialized_end=1584
+  _globals['_WATCHUNITSRESPONSE']._serialized_start=1586
+  _globals['_WATCHUNITSRESPONSE']._serialized_end=1663
+  _globals['_GETPROGRESSREQUEST']._serialized_start=1665
+  _globals['_GETPROGRESSREQUEST']._serialized_end=1709
+  _globals['_GETPROGRESSRESPONSE']._serialized_start=1711
+  _globals['_GETPROGRESSRESPONSE']._serialized_end=1771
+  _globals['_WATCHPROGRESSREQUEST']._serialized_start=1773
+  _globals['_WATCHPROGRESSREQUEST']._serialized_end=1795
+  _globals['_WATCHPROGRESSRESPONSE']._serialized_start=1797
+  _globals['_WATCHPROGRESSRESPONSE']._serialized_end=1859
+  _globals['_STATESERVICE']._serialized_start=2003
+  _globals['_STATESERVICE']._serialized_end=2777
 # @@protoc_insertion_point(module_scope)

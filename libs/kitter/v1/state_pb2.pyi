@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from kitter.v1 import events_pb2 as _events_pb2
+from kitter.v1 import hunches_pb2 as _hunches_pb2
 from kitter.v1 import recipe_pb2 as _recipe_pb2
 import builtins as _builtins
 import sys
@@ -127,6 +128,7 @@ class Progress(_message.Message):
     PROPOSED_FIELD_NUMBER: _builtins.int
     MAY_FINISH_FIELD_NUMBER: _builtins.int
     MISTAKES_FIELD_NUMBER: _builtins.int
+    HUNCH_FIELD_NUMBER: _builtins.int
     position: _builtins.int
     """The last log position that this reflects."""
     settled: _builtins.bool
@@ -169,6 +171,10 @@ class Progress(_message.Message):
     def mistakes(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.MistakeFound]:
         """The mistakes that have been found and are not yet put right."""
 
+    @_builtins.property
+    def hunch(self) -> _hunches_pb2.Hunch:
+        """Set until the next step is completed or undone. It breaks no rule, and holds nothing up."""
+
     def __init__(
         self,
         *,
@@ -186,10 +192,11 @@ class Progress(_message.Message):
         proposed: _events_pb2.Steps | None = ...,
         may_finish: _builtins.bool = ...,
         mistakes: _abc.Iterable[_events_pb2.MistakeFound] | None = ...,
+        hunch: _hunches_pb2.Hunch | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "proposed", b"proposed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "hunch", b"hunch", "proposed", b"proposed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "may_finish", b"may_finish", "mistakes", b"mistakes", "order", b"order", "parts", b"parts", "paused", b"paused", "position", b"position", "product", b"product", "proposed", b"proposed", "rework", b"rework", "serial", b"serial", "settled", b"settled", "steps", b"steps", "withheld", b"withheld"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "hunch", b"hunch", "may_finish", b"may_finish", "mistakes", b"mistakes", "order", b"order", "parts", b"parts", "paused", b"paused", "position", b"position", "product", b"product", "proposed", b"proposed", "rework", b"rework", "serial", b"serial", "settled", b"settled", "steps", b"steps", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
