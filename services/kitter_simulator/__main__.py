@@ -9,6 +9,7 @@ from kitter.files.text import read_text, replacing
 from kitter.runtime.clock import Clock
 from kitter.runtime.service import Runtime, run
 from kitter.simulation.items import shapes_of
+from kitter.simulation.mishaps import Mishaps
 from kitter.simulation.operator.hands import Hands
 from kitter.simulation.operator.shift import work_shift
 from kitter.simulation.operator.station import Station
@@ -16,8 +17,9 @@ from kitter.simulation.physics import TICK_S
 from kitter.simulation.scenario import read_scenario
 from kitter.simulation.scorer import Scorer, Tally
 from kitter.simulation.ur import serving
+from kitter.simulation.ur.rtde import Cable
 from kitter.simulation.world import World
-from kitter.v1.simulator_pb2 import GetScoreRequest, GetScoreResponse
+from kitter.v1 import simulator_pb2 as pb
 from kitter.v1.simulator_pb2_grpc import SimulatorServiceServicer, add_SimulatorServiceServicer_to_server
 from kitter_simulator.camera import CameraStream
 from kitter_simulator.screen import CellScreen
@@ -25,16 +27,38 @@ from kitter_simulator.screen import CellScreen
 _BEAT_REAL_S = 0.008
 _MOST_TICKS_A_BEAT = 25
 _BEHIND_FOR_REAL_S = 20.0
-_STUCK_AFTER_S, _STUCK_AFTER_REAL_S = 240.0, 60.0
-"""Added up: the longest step with its deliveries, and an outage of a service."""
+_LONGEST_STEP_S = 240.0
+"""With its deliveries."""
 
 
 class Servicer(SimulatorServiceServicer):
-    def __init__(self, scorer: Scorer) -> None:
+    def __init__(self, scorer: Scorer, mishaps: Mishaps, cable: Cable) -> None:
         self._scorer = scorer
+        self._mishaps = mishaps
+        self._cable = cable
 
-    async def GetScore(self, request: GetScoreRequest, _: object) -> GetScoreResponse:
+    async def GetScore(self, request: pb.GetScoreRequest, _: object) -> pb.GetScoreResponse:
         return self._scorer.score()
+
+    async def CauseMishap(self, request: pb.CauseMishapRequest, _: object) -> pb.CauseMishapResponse:
+        befell = pb.CauseMishapResponse()
+        match request.mishap:
+            case pb.MISHAP_DROPPED_PART:
+                befell.part = await self._mishaps.drop_part()
+            case pb.MISHAP_PHANTOM_PART:
+                befell.part, befell.step = await self._mishaps.show_phantom()
+            case pb.MISHAP_ROBOT_LINK_CLOSED:
+                self._cable.drop_connections()
+            case pb.MISHAP_ROBOT_LINK_SILENT:
+                self._cable.cut = True
+                try:
+                    await asyncio.sleep(request.duration_s)
+                finally:
+                    self._cable.cut = False
+                    self._cable.drop_connections()  # They have lost bytes, which TCP never would.
+            case _:
+                raise BadInput("name a mishap")
+        return befell
 
 
 async def main(runtime: Runtime) -> None:
@@ -47,15 +71,16 @@ async def main(runtime: Runtime) -> None:
     shapes = shapes_of(scenario.recipes)
     camera, screen = CameraStream(cell, clock, scenario.seed, shapes.values()), CellScreen(runtime)
     world = World(cell, scenario.seed, clock.now_s(), scorer.placed, shapes)
-    hands = Hands(world, clock)
-    async with serving(world.controller, cell.robot.address), asyncio.TaskGroup() as tasks:
+    hands, mishaps = Hands(world, clock), Mishaps(world, clock)
+    async with serving(world.controller, cell.robot.address) as cable, asyncio.TaskGroup() as tasks:
         tasks.create_task(_keep_pace(world, clock, tally))
         tasks.create_task(camera.run(lambda: world.snapshot(hands.person())))
-        tasks.create_task(work_shift(scenario, Station(world, hands, screen, clock), scorer))
+        tasks.create_task(work_shift(scenario, Station(world, hands, screen, clock, mishaps), scorer))
         tasks.create_task(_follow_log(runtime, scorer))
         tasks.create_task(_keep_score(tally, score_file))
-        tasks.create_task(_notice_standstill(scorer, screen, clock))
-        await runtime.serve(add_SimulatorServiceServicer_to_server, Servicer(scorer), ready=lambda: camera.live)
+        tasks.create_task(_notice_standstill(scorer, screen, clock, scenario.longest_outage_real_s))
+        servicer = Servicer(scorer, mishaps, cable)
+        await runtime.serve(add_SimulatorServiceServicer_to_server, servicer, ready=lambda: camera.live)
 
 
 async def _keep_pace(world: World, clock: Clock, tally: Tally) -> None:
@@ -89,8 +114,8 @@ async def _keep_score(tally: Tally, path: Path) -> None:
         await asyncio.sleep(0.25)
 
 
-async def _notice_standstill(scorer: Scorer, screen: CellScreen, clock: Clock) -> None:
-    limit_s = _STUCK_AFTER_S + _STUCK_AFTER_REAL_S * clock.rate
+async def _notice_standstill(scorer: Scorer, screen: CellScreen, clock: Clock, outage_real_s: float) -> None:
+    limit_s = _LONGEST_STEP_S + outage_real_s * clock.rate
     while (left_s := scorer.progressed_s + limit_s - clock.now_s()) > 0:
         await clock.sleep(left_s)
     if not scorer.finished:

@@ -1,6 +1,5 @@
 """The simulated operator's screen: the same calls that the console makes."""
 
-import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -36,13 +35,12 @@ class CellScreen:
                 return (await self._client.state.GetProgress(GetProgressRequest(after_position=1))).progress
             await self._clock.sleep(1)
 
-    async def place_order(self, products: Sequence[str]) -> str | None:
+    async def place_order(self, order: str, products: Sequence[str]) -> bool:
         lines = [OrderLine(product=product, quantity=1) for product in products]
-        order = WorkOrder(id=f"simulated-{secrets.token_hex(3)}", lines=lines)
         with self._shrugging():
-            await self._client.graph.AddOrders(AddOrdersRequest(orders=[order]))
-            return order.id
-        return None
+            await self._client.graph.AddOrders(AddOrdersRequest(orders=[WorkOrder(id=order, lines=lines)]))
+            return True
+        return False
 
     async def start_unit(self, product: str, order: str, operator: str) -> Progress | None:
         request = StartUnitRequest(product=product, order=order, operator=operator)

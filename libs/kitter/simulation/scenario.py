@@ -20,6 +20,8 @@ class Scenario(Document):
     """As really built, in rotation. The cell's released versions may lack some of their picks."""
     units: PositiveInt | None = None
     subtasks: PositiveInt | None = None
+    longest_outage_real_s: PositiveInt = 60
+    """A cell that keeps the operator from working for longer has failed."""
 
 
 def write_scenario(path: Path, scenario: Scenario) -> None:

@@ -1,7 +1,7 @@
 """The truth of the simulated cell: where the arm and every part are, and what the robot has put down."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +47,8 @@ class World:
             robot.kinematics, robot.home_rad, e_series=robot.model == "ur5e", serial=robot.serial or ""
         )
         self.installed: list[Item] = []
+        self.phantoms: Sequence[Item] = ()
+        """What the camera shows although it is not there, as with a reflection."""
         self.bins = {place.part: place for place in cell.places.values() if place.part}
         self._placed = placed
         self._random = np.random.default_rng(seed)
@@ -73,7 +75,7 @@ class World:
         self._watch_gripper()
 
     def snapshot(self, person: Person) -> Snapshot:
-        items = [*map(self.item, self._on_bench), *self.installed]
+        items = [*map(self.item, self._on_bench), *self.installed, *self.phantoms]
         return Snapshot(self._physics.joints_rad.tolist(), self._physics.opening_m, items, person)
 
     def item(self, body: int) -> Item:

@@ -24,19 +24,25 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19kitter/v1/simulator.proto\x12\tkitter.v1\"\'\n\x05Stage\x12\x0e\n\x06trials\x18\x01 \x01(\r\x12\x0e\n\x06passed\x18\x02 \x01(\r\"\x11\n\x0fGetScoreRequest\"\xeb\x02\n\x10GetScoreResponse\x12\x10\n\x08\x66inished\x18\x01 \x01(\x08\x12\x0f\n\x07\x66\x61ilure\x18\x02 \x01(\t\x12\x17\n\x0funits_completed\x18\x03 \x01(\r\x12\x12\n\ndeliveries\x18\x04 \x01(\r\x12\x18\n\x10wrong_deliveries\x18\x05 \x01(\r\x12\x1b\n\x13repeated_deliveries\x18\x06 \x01(\r\x12\x17\n\x0foperator_wait_s\x18\x07 \x01(\x01\x12\x0f\n\x07\x63ycle_s\x18\x08 \x01(\x01\x12%\n\x0brecognition\x18\t \x01(\x0b\x32\x10.kitter.v1.Stage\x12$\n\nprediction\x18\n \x01(\x0b\x32\x10.kitter.v1.Stage\x12\"\n\x08\x64\x65livery\x18\x0b \x01(\x0b\x32\x10.kitter.v1.Stage\x12\"\n\x08\x61ssembly\x18\x0c \x01(\x0b\x32\x10.kitter.v1.Stage\x12\x11\n\tabstained\x18\r \x01(\r2W\n\x10SimulatorService\x12\x43\n\x08GetScore\x12\x1a.kitter.v1.GetScoreRequest\x1a\x1b.kitter.v1.GetScoreResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19kitter/v1/simulator.proto\x12\tkitter.v1\"K\n\x12\x43\x61useMishapRequest\x12!\n\x06mishap\x18\x01 \x01(\x0e\x32\x11.kitter.v1.Mishap\x12\x12\n\nduration_s\x18\x02 \x01(\x01\"1\n\x13\x43\x61useMishapResponse\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\t\"\'\n\x05Stage\x12\x0e\n\x06trials\x18\x01 \x01(\r\x12\x0e\n\x06passed\x18\x02 \x01(\r\"\x11\n\x0fGetScoreRequest\"\xeb\x02\n\x10GetScoreResponse\x12\x10\n\x08\x66inished\x18\x01 \x01(\x08\x12\x0f\n\x07\x66\x61ilure\x18\x02 \x01(\t\x12\x17\n\x0funits_completed\x18\x03 \x01(\r\x12\x12\n\ndeliveries\x18\x04 \x01(\r\x12\x18\n\x10wrong_deliveries\x18\x05 \x01(\r\x12\x1b\n\x13repeated_deliveries\x18\x06 \x01(\r\x12\x17\n\x0foperator_wait_s\x18\x07 \x01(\x01\x12\x0f\n\x07\x63ycle_s\x18\x08 \x01(\x01\x12%\n\x0brecognition\x18\t \x01(\x0b\x32\x10.kitter.v1.Stage\x12$\n\nprediction\x18\n \x01(\x0b\x32\x10.kitter.v1.Stage\x12\"\n\x08\x64\x65livery\x18\x0b \x01(\x0b\x32\x10.kitter.v1.Stage\x12\"\n\x08\x61ssembly\x18\x0c \x01(\x0b\x32\x10.kitter.v1.Stage\x12\x11\n\tabstained\x18\r \x01(\r*\x8e\x01\n\x06Mishap\x12\x16\n\x12MISHAP_UNSPECIFIED\x10\x00\x12\x17\n\x13MISHAP_DROPPED_PART\x10\x01\x12\x17\n\x13MISHAP_PHANTOM_PART\x10\x02\x12\x1c\n\x18MISHAP_ROBOT_LINK_CLOSED\x10\x03\x12\x1c\n\x18MISHAP_ROBOT_LINK_SILENT\x10\x04\x32\xa5\x01\n\x10SimulatorService\x12\x43\n\x08GetScore\x12\x1a.kitter.v1.GetScoreRequest\x1a\x1b.kitter.v1.GetScoreResponse\x12L\n\x0b\x43\x61useMishap\x12\x1d.kitter.v1.CauseMishapRequest\x1a\x1e.kitter.v1.CauseMishapResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kitter.v1.simulator_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STAGE']._serialized_start=40
-  _globals['_STAGE']._serialized_end=79
-  _globals['_GETSCOREREQUEST']._serialized_start=81
-  _globals['_GETSCOREREQUEST']._serialized_end=98
-  _globals['_GETSCORERESPONSE']._serialized_start=101
-  _globals['_GETSCORERESPONSE']._serialized_end=464
-  _globals['_SIMULATORSERVICE']._serialized_start=466
-  _globals['_SIMULATORSERVICE']._serialized_end=553
+  _globals['_MISHAP']._serialized_start=595
+  _globals['_MISHAP']._serialized_end=737
+  _globals['_CAUSEMISHAPREQUEST']._serialized_start=40
+  _globals['_CAUSEMISHAPREQUEST']._serialized_end=115
+  _globals['_CAUSEMISHAPRESPONSE']._serialized_start=117
+  _globals['_CAUSEMISHAPRESPONSE']._serialized_end=166
+  _globals['_STAGE']._serialized_start=168
+  _globals['_STAGE']._serialized_end=207
+  _globals['_GETSCOREREQUEST']._serialized_start=209
+  _globals['_GETSCOREREQUEST']._serialized_end=226
+  _globals['_GETSCORERESPONSE']._serialized_start=229
+  _globals['_GETSCORERESPONSE']._serialized_end=592
+  _globals['_SIMULATORSERVICE']._serialized_start=740
+  _globals['_SIMULATORSERVICE']._serialized_end=905
 # @@protoc_insertion_point(module_scope)

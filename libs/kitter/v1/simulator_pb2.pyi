@@ -5,6 +5,7 @@ The simulator's scorer. No service of the cell calls this."""
 
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -15,6 +16,90 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Mishap:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _MishapEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Mishap.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    MISHAP_UNSPECIFIED: _Mishap.ValueType  # 0
+    """Not valid."""
+    MISHAP_DROPPED_PART: _Mishap.ValueType  # 1
+    """A part slips from the fingers in mid-air, and rolls off the bench."""
+    MISHAP_PHANTOM_PART: _Mishap.ValueType  # 2
+    """The camera shows the next step's part on the fixture, where there is none. The operator undoes that step."""
+    MISHAP_ROBOT_LINK_CLOSED: _Mishap.ValueType  # 3
+    """Every connection to the robot's controller is closed."""
+    MISHAP_ROBOT_LINK_SILENT: _Mishap.ValueType  # 4
+    """Nothing passes to or from the controller for `duration_s`."""
+
+class Mishap(_Mishap, metaclass=_MishapEnumTypeWrapper):
+    """What can be made to go wrong."""
+
+MISHAP_UNSPECIFIED: Mishap.ValueType  # 0
+"""Not valid."""
+MISHAP_DROPPED_PART: Mishap.ValueType  # 1
+"""A part slips from the fingers in mid-air, and rolls off the bench."""
+MISHAP_PHANTOM_PART: Mishap.ValueType  # 2
+"""The camera shows the next step's part on the fixture, where there is none. The operator undoes that step."""
+MISHAP_ROBOT_LINK_CLOSED: Mishap.ValueType  # 3
+"""Every connection to the robot's controller is closed."""
+MISHAP_ROBOT_LINK_SILENT: Mishap.ValueType  # 4
+"""Nothing passes to or from the controller for `duration_s`."""
+Global___Mishap: _TypeAlias = Mishap  # noqa: Y015
+
+@_typing.final
+class CauseMishapRequest(_message.Message):
+    """Asks for a mishap."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MISHAP_FIELD_NUMBER: _builtins.int
+    DURATION_S_FIELD_NUMBER: _builtins.int
+    mishap: Global___Mishap.ValueType
+    """Which."""
+    duration_s: _builtins.float
+    """For a silent link, in real seconds."""
+    def __init__(
+        self,
+        *,
+        mishap: Global___Mishap.ValueType = ...,
+        duration_s: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["duration_s", b"duration_s", "mishap", b"mishap"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CauseMishapRequest: _TypeAlias = CauseMishapRequest  # noqa: Y015
+
+@_typing.final
+class CauseMishapResponse(_message.Message):
+    """What it befell."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PART_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    part: _builtins.str
+    """The part that was dropped or seen."""
+    step: _builtins.str
+    """The step that a phantom completed."""
+    def __init__(
+        self,
+        *,
+        part: _builtins.str = ...,
+        step: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["part", b"part", "step", b"step"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CauseMishapResponse: _TypeAlias = CauseMishapResponse  # noqa: Y015
 
 @_typing.final
 class Stage(_message.Message):

@@ -40,6 +40,11 @@ class SimulatorServiceStub:
                 request_serializer=kitter_dot_v1_dot_simulator__pb2.GetScoreRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_simulator__pb2.GetScoreResponse.FromString,
                 _registered_method=True)
+        self.CauseMishap = channel.unary_unary(
+                '/kitter.v1.SimulatorService/CauseMishap',
+                request_serializer=kitter_dot_v1_dot_simulator__pb2.CauseMishapRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_simulator__pb2.CauseMishapResponse.FromString,
+                _registered_method=True)
 
 
 class SimulatorServiceServicer:
@@ -53,6 +58,13 @@ class SimulatorServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CauseMishap(self, request, context):
+        """Makes something go wrong at the next chance, and returns once it has.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SimulatorServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +72,11 @@ def add_SimulatorServiceServicer_to_server(servicer, server):
                     servicer.GetScore,
                     request_deserializer=kitter_dot_v1_dot_simulator__pb2.GetScoreRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_simulator__pb2.GetScoreResponse.SerializeToString,
+            ),
+            'CauseMishap': grpc.unary_unary_rpc_method_handler(
+                    servicer.CauseMishap,
+                    request_deserializer=kitter_dot_v1_dot_simulator__pb2.CauseMishapRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_simulator__pb2.CauseMishapResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +107,33 @@ class SimulatorService:
             '/kitter.v1.SimulatorService/GetScore',
             kitter_dot_v1_dot_simulator__pb2.GetScoreRequest.SerializeToString,
             kitter_dot_v1_dot_simulator__pb2.GetScoreResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CauseMishap(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.SimulatorService/CauseMishap',
+            kitter_dot_v1_dot_simulator__pb2.CauseMishapRequest.SerializeToString,
+            kitter_dot_v1_dot_simulator__pb2.CauseMishapResponse.FromString,
             options,
             channel_credentials,
             insecure,

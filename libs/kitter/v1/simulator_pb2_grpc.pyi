@@ -35,6 +35,8 @@ class SimulatorServiceStub:
     def __new__(cls, channel: _aio.Channel) -> SimulatorServiceAsyncStub: ...
     GetScore: _grpc.UnaryUnaryMultiCallable[_simulator_pb2.GetScoreRequest, _simulator_pb2.GetScoreResponse]
     """The score so far."""
+    CauseMishap: _grpc.UnaryUnaryMultiCallable[_simulator_pb2.CauseMishapRequest, _simulator_pb2.CauseMishapResponse]
+    """Makes something go wrong at the next chance, and returns once it has."""
 
 @_typing.type_check_only
 class SimulatorServiceAsyncStub(SimulatorServiceStub):
@@ -43,6 +45,8 @@ class SimulatorServiceAsyncStub(SimulatorServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetScore: _aio.UnaryUnaryMultiCallable[_simulator_pb2.GetScoreRequest, _simulator_pb2.GetScoreResponse]  # type: ignore[assignment]
     """The score so far."""
+    CauseMishap: _aio.UnaryUnaryMultiCallable[_simulator_pb2.CauseMishapRequest, _simulator_pb2.CauseMishapResponse]  # type: ignore[assignment]
+    """Makes something go wrong at the next chance, and returns once it has."""
 
 class SimulatorServiceServicer(metaclass=_abc_1.ABCMeta):
     """Reports what physically happened in the simulated cell."""
@@ -54,5 +58,13 @@ class SimulatorServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_simulator_pb2.GetScoreResponse, _abc.Awaitable[_simulator_pb2.GetScoreResponse]]:
         """The score so far."""
+
+    @_abc_1.abstractmethod
+    def CauseMishap(
+        self,
+        request: _simulator_pb2.CauseMishapRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_simulator_pb2.CauseMishapResponse, _abc.Awaitable[_simulator_pb2.CauseMishapResponse]]:
+        """Makes something go wrong at the next chance, and returns once it has."""
 
 def add_SimulatorServiceServicer_to_server(servicer: SimulatorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

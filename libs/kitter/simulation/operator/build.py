@@ -46,6 +46,8 @@ class Build:
             step = self._habits.choose(allowed)
             with self._scorer.subtask(handover if self._robot_parts(step) else None, self._recipe, allowed) as subtask:
                 await self._answer_the_screen()
+                if self._station.mishaps.wants_phantom:
+                    await self._overrule_a_phantom(step)
                 handling_s = await self._gather(step)
                 subtask.arrived = True
                 seats, inside = self._seating.in_view[step.id], self._seating.inside[step.id]
@@ -90,6 +92,23 @@ class Build:
                 picks = Picks(step=step, parts=part_counts(self._steps[step].parts or {}))
                 await screen.touch(OperatorActed(serial=self._serial, picks=picks))
         await self._refill_empty_bins(progress)
+
+    async def _overrule_a_phantom(self, step: Step) -> None:
+        """Not for the last step, which would end the unit."""
+        station, seats = self._station, self._seating.in_view[step.id]
+        if step.evidence != "fixture" or len(seats) != 1 or len(self._done) + 1 == len(self._steps):
+            return
+        station.world.phantoms = seats
+        while not (wrong := await self._wrongly_shown()):
+            await station.pause()
+        station.world.phantoms = ()
+        while new := await self._wrongly_shown():
+            await station.screen.touch(OperatorActed(serial=self._serial, undo=new[-1]))
+            await station.pause()
+        station.mishaps.overruled(seats, wrong[0])
+
+    async def _wrongly_shown(self) -> list[str]:
+        return [name for name in completed_steps(await self._look()) if name not in self._done]
 
     async def _measure(self, step: Step) -> None:
         for quantity, limit in step.limits.items():

@@ -13,8 +13,8 @@ class Screen(Protocol):
     async def read(self) -> Progress:
         """Waits for as long as the cell does not answer."""
 
-    async def place_order(self, products: Sequence[str]) -> str | None:
-        """A work order for one unit of each, in a row. Returns its id, or None if the cell does not take it."""
+    async def place_order(self, order: str, products: Sequence[str]) -> bool:
+        """A work order for one unit of each, in a row. False if the cell does not say that it has it."""
 
     async def start_unit(self, product: str, order: str, operator: str) -> Progress | None:
         """None if the cell does not start it."""

@@ -1,5 +1,6 @@
 """A shift at the bench: a few operators take turns to build units, and keep the cell going between them."""
 
+import secrets
 from collections.abc import Sequence
 
 import structlog
@@ -7,6 +8,7 @@ import structlog
 from kitter.recipes.model import Recipe
 from kitter.simulation.operator.build import Build, UnitGone
 from kitter.simulation.operator.habits import Habits
+from kitter.simulation.operator.screen import completed_steps
 from kitter.simulation.operator.station import Station
 from kitter.simulation.scenario import Scenario
 from kitter.simulation.scorer import Scorer
@@ -45,15 +47,19 @@ async def _build_unit(recipe: Recipe, order: str, habits: Habits, station: Stati
 
 
 async def _place_order(station: Station, recipes: Sequence[Recipe]) -> str:
-    while not (order := await station.screen.place_order([recipe.product for recipe in recipes])):
+    order = f"simulated-{secrets.token_hex(3)}"
+    while not await station.screen.place_order(order, [recipe.product for recipe in recipes]):
         await station.pause()
     return order
 
 
 async def _start_unit(station: Station, recipe: Recipe, order: str, operator: str) -> str:
     while True:
-        if open_serial := (await station.look()).serial:
-            await station.screen.touch(OperatorActed(serial=open_serial, scrap="found open with an empty fixture"))
+        shown = await station.look()
+        if shown.serial and (shown.order, shown.product) == (order, recipe.product) and not completed_steps(shown):
+            return shown.serial  # Their touch did start it, though the screen said otherwise.
+        if shown.serial:
+            await station.screen.touch(OperatorActed(serial=shown.serial, scrap="found open with an empty fixture"))
         elif started := await station.screen.start_unit(recipe.product, order, operator):
             return started.serial
         await station.pause()

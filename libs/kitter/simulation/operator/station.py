@@ -5,6 +5,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from kitter.runtime.clock import Clock
+from kitter.simulation.mishaps import Mishaps
 from kitter.simulation.operator.hands import Hands
 from kitter.simulation.operator.screen import Screen
 from kitter.simulation.world import World
@@ -21,6 +22,7 @@ class Station:
     hands: Hands
     screen: Screen
     clock: Clock
+    mishaps: Mishaps
 
     async def look(self) -> Progress:
         """Read the screen, and resume the robot if it shows as held."""
