@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 import structlog
 
-from kitter.errors import BadInput, Refused, Unavailable
+from kitter.errors import KitterError, Unavailable
 from kitter.knowledge.experience import keep_approval, keep_instance
 from kitter.knowledge.store import Store
 from kitter.knowledge.units import keep_unit
@@ -59,11 +59,13 @@ class Follower:
             try:
                 await self._in_turn(keep, self._store, self._cell, event)
                 break
-            except (BadInput, Refused) as refusal:
-                await log.publish(Event(alarm_raised=AlarmRaised(position=event.position, detail=str(refusal))))
-                break
             except Unavailable as error:
                 logger.warning("an event waits for the store", cause=str(error))
                 self.is_stalled = True
                 await asyncio.sleep(RETRY_S)
+            except Exception as error:  # A restart would only meet the same event again, for ever.
+                detail = str(error) if isinstance(error, KitterError) else f"the graph cannot keep it: {error!r}"
+                logger.exception("an event cannot be kept", position=event.position)
+                await log.publish(Event(alarm_raised=AlarmRaised(position=event.position, detail=detail)))
+                break
         self.is_stalled = False

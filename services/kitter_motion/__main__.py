@@ -31,14 +31,15 @@ async def main(runtime: Runtime) -> None:
     cell, path = runtime.cell, runtime.settings.cell_file
     if cell.has_robot and runtime.home.kind() != "simulated":
         require_commissioned(cell, path)
-    planner = surveyed_planner(cell, path) if cell.has_robot else None
+    # After a crash, the wait for the lease takes as long as the survey. Side by side, motion is back twice as soon.
+    survey = asyncio.create_task(asyncio.to_thread(surveyed_planner, cell, path)) if cell.has_robot else None
     lease = await Lease.acquire(runtime.bus, runtime.settings.cell_id)
     journal = Journal(runtime.log, lease)
     try:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(lease.keep())
             tasks.create_task(journal.write())
-            await (drive_robot(runtime, planner, journal, lease) if planner else guide_a_person(runtime, journal))
+            await (drive_robot(runtime, await survey, journal, lease) if survey else guide_a_person(runtime, journal))
     finally:
         await lease.release()
 
@@ -54,7 +55,7 @@ async def drive_robot(runtime: Runtime, planner: Planner, journal: Journal, leas
         station.remember(await journal.close_open_requests())
         tasks.create_task(station.work())
         servicer = Servicer(owner, station, runtime.clock, places_file)
-        tasks.create_task(runtime.serve(add_MotionServiceServicer_to_server, servicer))
+        tasks.create_task(runtime.serve(add_MotionServiceServicer_to_server, servicer, ready=lease.is_held))
         async for event in journal.news():
             if event.HasField("part_requested"):
                 station.submit(Request.logged(event))

@@ -4,6 +4,9 @@ import asyncio
 from collections.abc import Iterable, Mapping
 from math import ceil, inf
 
+import structlog
+
+from kitter.errors import BadInput
 from kitter.runtime.service import Runtime
 from kitter.v1.events_pb2 import Event
 from kitter.v1.observations_pb2 import Observed, Unseen
@@ -15,6 +18,8 @@ from kitter.vision.view import Sighting
 
 _BACKLOG = 8
 _VIDEO_PERIOD_S, _VIDEO_WIDTH_PX = 0.25, 640
+
+logger = structlog.get_logger()
 
 
 class Reporter:
@@ -48,7 +53,10 @@ class Reporter:
         while True:
             observed, image = await self._changes.get()
             if image is not None:
-                observed.frame_sha256.append(await asyncio.to_thread(store_frame, image, self._runtime.home.frames))
+                try:
+                    observed.frame_sha256.append(await asyncio.to_thread(store_frame, image, self._runtime.home.frames))
+                except (BadInput, OSError) as error:  # A full disk may cost the picture, but not what it showed.
+                    logger.error("a frame could not be stored", cause=str(error))
             await self._runtime.log.publish(Event(observed=observed))
 
     async def _report(self, camera: str, places: Mapping[str, PlaceScene], image: Image | None = None) -> None:

@@ -135,7 +135,7 @@ async def main(runtime: Runtime) -> None:
     replica = Replica(runtime.log, runtime.clock)
     servicer = Servicer(runtime, replica)
     async with asyncio.TaskGroup() as tasks:
-        for loop in (replica.follow_log, replica.publish_decisions, replica.tick):
+        for loop in (replica.follow_log, replica.publish_decisions, replica.raise_alarms, replica.tick):
             tasks.create_task(loop())
         await runtime.serve(add_StateServiceServicer_to_server, servicer, ready=lambda: replica.caught_up)
 

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
+import structlog
+
 from kitter.progress import State, apply, decide
 from kitter.progress.decide import waits_for_time
 from kitter.progress.view import progress_of
@@ -14,6 +16,8 @@ from kitter.v1.state_pb2 import Progress
 
 TICK_S = 0.5
 
+logger = structlog.get_logger()
+
 
 class Replica:
     """Every event that it writes directly follows the position that it saw, so a replay finds each in its place."""
@@ -23,6 +27,8 @@ class Replica:
         self._log = log
         self._clock = clock
         self._decision: Event | None = None
+        self._unhandled: dict[int, str] = {}
+        """By position, the entries that still need an alarm."""
         self._progress = Progress()
         self._changed = asyncio.Event()
 
@@ -54,9 +60,15 @@ class Replica:
         started = await self._log.last("unit_started")
         async for event in self._log.follow(started.position - 1 if started else 0):  # It holds all that came before.
             self._apply(event)
-            if event.WhichOneof("kind") is None:
-                alarm = AlarmRaised(position=event.position, detail=f"entry {event.position} of the log is no event")
-                await self._log.publish(Event(id=f"unreadable-{event.position}", alarm_raised=alarm))
+
+    async def raise_alarms(self) -> None:
+        """Once for each entry, also if it is met again after a restart."""
+        while True:
+            await self.until(lambda: self.caught_up and self._unhandled)
+            position, detail = next(iter(self._unhandled.items()))
+            alarm = AlarmRaised(position=position, detail=f"entry {position} of the log {detail}")
+            await self._log.publish(Event(id=f"unreadable-{position}", alarm_raised=alarm))
+            self._unhandled.pop(position, None)
 
     async def publish_decisions(self) -> None:
         while True:
@@ -81,10 +93,21 @@ class Replica:
         return None
 
     def _apply(self, event: Event) -> None:
-        if event.position > self.state.position:  # Its own events come twice: as the answer, and from the log.
+        if event.position <= self.state.position:  # Its own events come twice: as the answer, and from the log.
+            return
+        if (kind := event.WhichOneof("kind")) is None:
+            self._unhandled[event.position] = "is no event"
+        elif kind == "alarm_raised":
+            self._unhandled.pop(event.alarm_raised.position, None)
+        self._decision = None
+        try:
             apply(self.state, event)
             self._decision = decide(self.state) if self.caught_up else None
-            self._announce()
+        except Exception as error:  # A restart would only meet the same entry again, for ever.
+            logger.exception("an entry of the log cannot be handled", position=event.position)
+            if kind != "alarm_raised":
+                self._unhandled[event.position] = f"cannot be handled: {error!r}"
+        self._announce()
 
     def _announce(self) -> None:
         self._changed.set()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from kitter.errors import Unavailable
+from kitter.errors import BadInput, Unavailable
 from kitter.launch.tether import tethered
 
 _SHORT_LIFE_S = 5.0
@@ -25,8 +25,8 @@ class Supervised:
     pid: int = 0
 
     async def keep_running(self, started: Callable[[], None]) -> NoReturn:
-        """Restart it whenever it ends, and stop it when cancelled. Gives up on one that cannot stay up."""
-        short_lives = 0
+        """Restart it whenever it ends, and stop it when cancelled. Gives up only on one that has never stayed up."""
+        short_lives, has_stayed_up = 0, False
         while True:
             with self.output.open("ab") as output:
                 process = await asyncio.create_subprocess_exec(
@@ -40,15 +40,17 @@ class Supervised:
             started_s = time.monotonic()
             try:
                 self.pid = process.pid
-                started()
+                with suppress(OSError, BadInput):  # A full disk may leave the record of processes stale.
+                    started()
                 code = await process.wait()
             finally:
                 await _stop(process)
-            failed_by_itself = code >= 0 and time.monotonic() - started_s < _SHORT_LIFE_S
-            short_lives = short_lives + 1 if failed_by_itself else 0
-            if short_lives == _MOST_SHORT_LIVES:
+            was_short = time.monotonic() - started_s < _SHORT_LIFE_S
+            has_stayed_up |= not was_short
+            short_lives = short_lives + 1 if was_short and code >= 0 else 0
+            if short_lives == _MOST_SHORT_LIVES and not has_stayed_up:
                 raise Unavailable(f"{self.name} keeps ending with code {code}: {self.last_words()}")
-            await asyncio.sleep(0.2)
+            await asyncio.sleep(0.2 if short_lives < _MOST_SHORT_LIVES else 1)
 
     def last_words(self) -> str:
         lines = self.output.read_text(errors="replace").splitlines()

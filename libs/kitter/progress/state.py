@@ -51,8 +51,8 @@ class State:
 def apply(state: State, event: events.Event) -> None:
     """Advance `state` over `event`, in place. A repeat, or one that does not fit the unit, is passed over."""
     state.position, event_id = event.position, event.id
-    if event_id and event_id in state.event_ids:
-        return
+    if event_id in state.event_ids if event_id else event.WhichOneof("kind") is None:
+        return  # An entry that is no event has no time either, and must not move the clock.
     state.event_ids.add(event_id)
     state.now_s, bench, unit = event.time_s, state.bench, state.unit
     match kind := event.WhichOneof("kind"):

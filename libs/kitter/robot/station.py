@@ -185,6 +185,8 @@ class Station:
             self._stays_in_epoch = ""
         ended.started_at_s = self._clock.now_s()
         await self._post(Event(move_started=started, trace=request.trace))
+        mover.driver.heed()
+        request.check(self._owner.epoch, self._clock.now_s())  # A log that was full may have kept it for long.
 
     async def _park(self) -> None:
         """A request does not wait behind it: the arm brakes, and goes on from there."""

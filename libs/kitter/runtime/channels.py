@@ -22,6 +22,11 @@ _OPTIONS: list[tuple[str, Any]] = [
     ("grpc.max_send_message_length", MAX_MESSAGE_BYTES),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 300),
+    # A link that falls silent is replaced within 7 s. TCP alone would take a quarter of an hour.
+    ("grpc.keepalive_time_ms", 2000),
+    ("grpc.keepalive_timeout_ms", 5000),
+    ("grpc.http2.ping_timeout_ms", 5000),
+    ("grpc.http2.max_pings_without_data", 0),
 ]
 _ERROR_OF_STATUS = {code: kind for kind, code in STATUS_OF_ERROR.items()}
 

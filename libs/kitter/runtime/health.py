@@ -1,8 +1,6 @@
 """Say whether a service is alive and ready, from before it has reached NATS."""
 
-import asyncio
 from collections.abc import Callable
-from typing import NoReturn
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -31,8 +29,3 @@ class Health:
         metrics.READY.set(ready)
         for name, serving in (("", ready), (self._api, ready), (LIVENESS, True)):
             await self.set(name, serving=serving)
-
-    async def keep_reporting(self) -> NoReturn:
-        while True:
-            await self.report()
-            await asyncio.sleep(0.25)

@@ -4,6 +4,7 @@ import asyncio
 import time
 import uuid
 from contextlib import suppress
+from functools import partial
 from typing import NoReturn
 
 from nats import errors
@@ -11,7 +12,7 @@ from nats.js.errors import KeyNotFoundError, KeyWrongLastSequenceError
 from nats.js.kv import KeyValue
 
 from kitter.errors import Refused
-from kitter.runtime.bus import Bus
+from kitter.runtime.bus import Bus, patiently
 
 LEASE_S = 3.0
 """Real seconds. Each side measures them on its own clock, so no two clocks need agree."""
@@ -31,17 +32,9 @@ class Lease:
     @classmethod
     async def acquire(cls, bus: Bus, cell_id: str) -> "Lease":
         """Waits out the lease of a holder that has fallen silent. Raises `Refused` if the holder renews it."""
-        store = await bus.jetstream(timeout=2).create_key_value(bucket=f"kitter-{cell_id}-owner", max_bytes=2**16)
-        lease = cls(store, cell_id)
-        holder, revision = await lease._read()
-        free_at_s = time.monotonic() + LEASE_S + _TO_STOP_S
-        while holder and time.monotonic() < free_at_s:
-            await asyncio.sleep(0.1)
-            holder, newest = await lease._read()
-            if holder and newest != revision:
-                raise lease._taken
-            revision = newest
-        await lease._write(revision)
+        make = partial(bus.jetstream(timeout=2).create_key_value, bucket=f"kitter-{cell_id}-owner", max_bytes=2**16)
+        lease = cls(await patiently(bus, make), cell_id)
+        await patiently(bus, lease._take)
         return lease
 
     def is_held(self) -> bool:
@@ -69,6 +62,17 @@ class Lease:
                 holder, revision = await self._read()
                 if holder == self._holder:
                     await self._store.update(_KEY, b"", last=revision)
+
+    async def _take(self) -> None:
+        holder, revision = await self._read()
+        free_at_s = time.monotonic() + LEASE_S + _TO_STOP_S
+        while holder not in (b"", self._holder) and time.monotonic() < free_at_s:
+            await asyncio.sleep(0.1)
+            holder, newest = await self._read()
+            if holder not in (b"", self._holder) and newest != revision:
+                raise self._taken
+            revision = newest
+        await self._write(revision)
 
     async def _read(self) -> tuple[bytes, int]:
         try:

@@ -17,7 +17,11 @@ from kitter.runtime.health import Health
 from kitter.runtime.metrics import serving_metrics
 from kitter.settings import Settings
 
-_OPTIONS = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES)]
+_OPTIONS = [
+    ("grpc.so_reuseport", 0),
+    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    ("grpc.http2.min_ping_interval_without_data_ms", 1000),  # Clients ping, to notice a link that falls silent.
+]
 
 
 def listen_address(settings: Settings, name: str) -> str:

@@ -1,26 +1,30 @@
 """The cell's event log: one JetStream stream, whose sequence numbers are the events' positions."""
 
-import asyncio
 import uuid
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager, suppress
-from typing import NamedTuple
+from functools import partial
+from itertools import count
+from math import inf, isfinite
+from typing import NamedTuple, TypeGuard
 
 import structlog
 from google.protobuf.message import DecodeError
 from nats import errors
-from nats.js import api
-from nats.js.errors import APIError, NoStreamResponseError, NotFoundError, ServiceUnavailableError
+from nats.js import JetStreamContext, api
+from nats.js.errors import APIError, NotFoundError, ServiceUnavailableError
 
 from kitter.errors import Unavailable
 from kitter.runtime import metrics, trace
-from kitter.runtime.bus import Bus
+from kitter.runtime.bus import OUTAGE, Bus, patiently
 from kitter.runtime.clock import Clock
 from kitter.v1.events_pb2 import Event
 
 MAX_LOG_BYTES = 4 * 2**30
 _WRONG_LAST_SEQUENCE = 10071
-_OUTAGE = (TimeoutError, NoStreamResponseError, errors.NoRespondersError, errors.OutboundBufferLimitError)
+_LOOK_UP_EVERY_S = 0.5
+_LAST_WALL_TIME_S = 253_402_300_799
+"""The end of the year 9999, and of Python's dates."""
 
 logger = structlog.get_logger()
 
@@ -37,7 +41,7 @@ class Extent(NamedTuple):
 
 
 class EventLog:
-    """Reading and publishing wait out an outage of the server; a caller that cannot wait sets a timeout."""
+    """Reading and publishing wait out an outage and a full disk; a caller that cannot wait sets a timeout."""
 
     def __init__(self, bus: Bus, cell_id: str, source: str, clock: Clock) -> None:
         self._bus = bus
@@ -50,16 +54,15 @@ class EventLog:
         self._newest = Event()
         self.end_at_start = 0
         """The last position when this process joined."""
+        self.is_refusing = False
+        """True while an event waits because the server cannot store it, as on a full disk."""
 
     async def create(self) -> None:
         """Make the stream if it is not there. When full, it refuses new events and keeps the old."""
-        stream = await self._jetstream.add_stream(
-            name=self.stream,
-            subjects=[f"{self._prefix}.>"],
-            max_bytes=MAX_LOG_BYTES,
-            discard=api.DiscardPolicy.NEW,
+        config = api.StreamConfig(
+            name=self.stream, subjects=[f"{self._prefix}.>"], max_bytes=MAX_LOG_BYTES, discard=api.DiscardPolicy.NEW
         )
-        self.end_at_start = stream.state.last_seq
+        self.end_at_start = (await patiently(self._bus, partial(self._jetstream.add_stream, config))).state.last_seq
 
     async def publish(self, event: Event, *, after: int | None = None) -> Event:
         """Stamp `event` and return it once it is on disk. With `after`, it directly follows that position or fails."""
@@ -68,64 +71,44 @@ class EventLog:
         event.wall_time.GetCurrentTime()
         cause = self._newest.trace if self._newest.position == after else ""  # A decision follows from the last event.
         event.trace = event.trace or trace.current() or cause or trace.new()
-        subject, payload = f"{self._prefix}.{event.WhichOneof('kind')}", event.SerializeToString()
-        # A conditional write cannot land twice. For any other, the server drops a repeat of the id.
-        headers = {"Nats-Msg-Id": event.id} if after is None else {"Nats-Expected-Last-Sequence": str(after)}
-        while True:
-            try:
-                event.position = (await self._jetstream.publish(subject, payload, headers=headers)).seq
-                return self._published(event)
-            except _OUTAGE:
-                await asyncio.sleep(0.1)
-            except errors.MaxPayloadError as error:
-                raise Unavailable(f"an event of {len(payload)} bytes is more than the log takes") from error
-            except APIError as error:
-                if after is None or error.err_code != _WRONG_LAST_SEQUENCE:
-                    raise Unavailable(f"the log refuses events: {error.description}") from error
-                landed = await self._read(seq=after + 1)
-                if landed is None or (landed.id, landed.time_s) != (event.id, event.time_s):
-                    raise Overtaken from error
-                return self._published(landed)  # An earlier try did land, and its answer was lost.
+        kind, tries = str(event.WhichOneof("kind")), count()
 
-    async def last(self, kind: str = "*") -> Event | None:
-        """The newest event of a kind, such as `unit_started`, or of any."""
-        return await self._read(subject=f"{self._prefix}.{kind}")
+        async def once() -> int:
+            # An earlier try may have landed and lost its answer. The server remembers an id for two minutes only.
+            if next(tries) and after is None and _is_same(landed := await self.last(kind), event):
+                return landed.position
+            return await self._store(event, kind, after)
 
-    async def follow(self, after: int = 0, kind: str = "*") -> AsyncGenerator[Event]:
-        """Yield every event past position `after`, once and in order. An entry that is no event has no kind."""
-        while True:
-            reconnects = self._bus.stats["reconnects"]
-            start = api.ConsumerConfig(deliver_policy=api.DeliverPolicy.BY_START_SEQUENCE, opt_start_seq=after + 1)
-            try:
-                subscription = await self._jetstream.subscribe(
-                    f"{self._prefix}.{kind}", stream=self.stream, config=start, ordered_consumer=True
-                )
-            except (*_OUTAGE, ServiceUnavailableError):
-                await asyncio.sleep(0.1)
-                continue
-            try:
-                # A restarted server has forgotten the consumer, so start a new one without waiting to be told.
-                while self._bus.stats["reconnects"] == reconnects:
-                    try:
-                        message = await subscription.next_msg(timeout=1)
-                    except TimeoutError:
-                        continue
-                    if (position := message.metadata.sequence.stream) > after:
-                        after = position
-                        yield self._seen(_decode(message.data, position))
-            finally:
-                with suppress(errors.Error):
-                    await subscription.unsubscribe()
+        try:
+            event.position = await patiently(self._bus, once)
+        finally:
+            self.is_refusing = False
+        metrics.EVENTS.labels(kind).inc()
+        if structlog.is_configured():  # A command's output is its result.
+            logger.info("event", kind=kind, position=event.position, trace=event.trace)
+        return self._seen(event)
 
-    async def history(self, after: int = 0, kind: str = "*") -> AsyncGenerator[Event]:
-        """Yield the events past position `after` that the log holds now."""
-        newest = await self.last(kind)
-        if newest and newest.position > after:
-            async with aclosing(self.follow(after, kind)) as events:
+    async def last(self, kind: str = "") -> Event | None:
+        """The newest event of a kind, such as `unit_started`; or the newest entry."""
+        newest = await self._read(subject=self._subject(kind))
+        if kind and newest and not newest.WhichOneof("kind"):
+            events = [event async for event in self.history(kind=kind)]
+            return events[-1] if events else None
+        return newest
+
+    def follow(self, after: int = 0, kind: str = "") -> AsyncGenerator[Event]:
+        """Yield every entry past position `after`, once and in order; or only the events of one kind.
+
+        An entry that is no event comes as one without a kind.
+        """
+        return self._entries(after, kind, inf)
+
+    async def history(self, after: int = 0, kind: str = "") -> AsyncGenerator[Event]:
+        """The same, up to what the log holds now."""
+        if newest := await self._read(subject=self._subject(kind)):
+            async with aclosing(self._entries(after, kind, newest.position)) as events:
                 async for event in events:
                     yield event
-                    if event.position >= newest.position:
-                        return
 
     async def extent(self) -> Extent:
         with _unless_away():
@@ -136,12 +119,50 @@ class EventLog:
         with _unless_away():
             await self._jetstream.purge_stream(self.stream, seq=before)
 
-    def _published(self, event: Event) -> Event:
-        kind = event.WhichOneof("kind")
-        metrics.EVENTS.labels(kind).inc()
-        if structlog.is_configured():  # A command's output is its result.
-            logger.info("event", kind=kind, position=event.position, trace=event.trace)
-        return self._seen(event)
+    def _subject(self, kind: str) -> str:
+        return f"{self._prefix}.{kind or '>'}"
+
+    async def _store(self, event: Event, kind: str, after: int | None) -> int:
+        # A conditional write cannot land twice. For any other, the server drops a repeat of the id.
+        headers = {"Nats-Msg-Id": event.id} if after is None else {"Nats-Expected-Last-Sequence": str(after)}
+        try:
+            return (await self._jetstream.publish(self._subject(kind), event.SerializeToString(), headers=headers)).seq
+        except errors.MaxPayloadError as error:
+            raise Unavailable(f"an event of {event.ByteSize()} bytes is more than the log takes") from error
+        except ServiceUnavailableError:
+            self.is_refusing = True
+            raise
+        except APIError as error:
+            if after is None or error.err_code != _WRONG_LAST_SEQUENCE:
+                raise Unavailable(f"the log refuses events: {error.description}") from error
+            if not _is_same(await self._read(seq=after + 1), event):
+                raise Overtaken from error
+            return after + 1  # An earlier try did land, and its answer was lost.
+
+    async def _entries(self, after: int, kind: str, last: float) -> AsyncGenerator[Event]:
+        while after < last:
+            subscription = await patiently(self._bus, partial(self._subscribe, after, kind))
+            reconnects = self._bus.stats["reconnects"]
+            try:
+                # A restarted server has forgotten the consumer, so start a new one without waiting to be told.
+                while after < last and self._bus.stats["reconnects"] == reconnects:
+                    try:
+                        message = await subscription.next_msg(timeout=_LOOK_UP_EVERY_S)
+                    except TimeoutError:
+                        continue
+                    if (position := message.metadata.sequence.stream) > after:
+                        after, event = position, self._decode(message.subject, message.data, position)
+                        if not kind or event.WhichOneof("kind"):
+                            yield self._seen(event)
+            finally:
+                with suppress(errors.Error):
+                    await subscription.unsubscribe()
+
+    async def _subscribe(self, after: int, kind: str) -> JetStreamContext.PushSubscription:
+        start = api.ConsumerConfig(deliver_policy=api.DeliverPolicy.BY_START_SEQUENCE, opt_start_seq=after + 1)
+        return await self._jetstream.subscribe(
+            self._subject(kind), stream=self.stream, config=start, ordered_consumer=True
+        )
 
     def _seen(self, event: Event) -> Event:
         if event.position > self._newest.position:
@@ -149,29 +170,30 @@ class EventLog:
         return event
 
     async def _read(self, *, seq: int | None = None, subject: str | None = None) -> Event | None:
-        while True:
-            try:
-                entry = await self._jetstream.get_msg(self.stream, seq=seq, subject=subject)
-            except NotFoundError:
-                return None
-            except (*_OUTAGE, ServiceUnavailableError):
-                await asyncio.sleep(0.1)
-            else:
-                return _decode(entry.data or b"", entry.seq or 0)
+        try:
+            entry = await patiently(self._bus, partial(self._jetstream.get_msg, self.stream, seq=seq, subject=subject))
+        except NotFoundError:
+            return None
+        return self._decode(entry.subject or "", entry.data or b"", entry.seq or 0)
+
+    def _decode(self, subject: str, payload: bytes, position: int) -> Event:
+        """An event counts only under its own subject, since that is what NATS lets each service publish to."""
+        with suppress(DecodeError):
+            event = Event.FromString(payload)
+            is_stamped = event.id and isfinite(event.time_s) and 0 <= event.wall_time.seconds < _LAST_WALL_TIME_S
+            if is_stamped and subject == f"{self._prefix}.{event.WhichOneof('kind')}":
+                event.position = position
+                return event
+        return Event(position=position)
 
 
 @contextmanager
 def _unless_away() -> Iterator[None]:
     try:
         yield
-    except (*_OUTAGE, ServiceUnavailableError) as error:
+    except OUTAGE as error:
         raise Unavailable("NATS does not answer") from error
 
 
-def _decode(payload: bytes, position: int) -> Event:
-    try:
-        event = Event.FromString(payload)
-    except DecodeError:
-        event = Event()
-    event.position = position
-    return event
+def _is_same(logged: Event | None, event: Event) -> TypeGuard[Event]:
+    return logged is not None and (logged.id, logged.time_s) == (event.id, event.time_s)

@@ -16,7 +16,7 @@ from grpc_reflection.v1alpha import reflection
 from kitter.access.profile import Profile, read_profile
 from kitter.cell.file import Cell, read_cell
 from kitter.client import AsyncClient
-from kitter.errors import BadInput, KitterError
+from kitter.errors import BadInput, KitterError, Unavailable
 from kitter.home import Home
 from kitter.runtime import metrics
 from kitter.runtime.bus import Bus, connect
@@ -29,6 +29,8 @@ from kitter.runtime.log import EventLog
 from kitter.settings import Settings, read_settings
 
 Servicer = TypeVar("Servicer")
+
+_REPORT_EVERY_S = 0.25
 
 logger = structlog.get_logger()
 
@@ -80,7 +82,7 @@ class Runtime:
         *,
         ready: Callable[[], bool] = lambda: True,
     ) -> NoReturn:
-        """Answer calls until cancelled. The service is healthy while NATS is connected and `ready()` holds."""
+        """Answer calls until cancelled. The service is healthy while it can log events and `ready()` holds."""
         cell_id, address = self.settings.cell_id, listen_address(self.settings, self.name)
         if self.profile:
             admit = by_certificate(self.home, cell_id, self.settings.guest_cells if self.name == "graph" else ())
@@ -90,14 +92,25 @@ class Runtime:
         add_to_server(servicer, server)
         self.health.add_to(server)
         reflection.enable_server_reflection([_api_of(self.name), HEALTH_API, reflection.SERVICE_NAME], server)
-        self.health.ready = lambda: self.bus.is_connected and ready()
+        self.health.ready = lambda: self.bus.is_connected and not self.log.is_refusing and ready()
         await self.health.report()
         await server.start()
         logger.info("listening", address=address)
         try:
-            await self.health.keep_reporting()
+            while not self.bus.is_closed:  # After some errors of the server, the client never reconnects.
+                await self.health.report()
+                await asyncio.sleep(_REPORT_EVERY_S)
+            raise Unavailable(f"NATS has ended the connection: {self.bus.last_error}")
         finally:
             await server.stop(grace=0.2)
+
+
+class _Output(structlog.PrintLogger):
+    def msg(self, message: str) -> None:
+        with suppress(OSError):  # A full disk may cost a line, and must not end the service.
+            super().msg(message)
+
+    debug = info = warning = error = critical = exception = msg
 
 
 def run(name: str, main: Callable[[Runtime], Awaitable[object]]) -> None:
@@ -110,7 +123,7 @@ def run(name: str, main: Callable[[Runtime], Awaitable[object]]) -> None:
             structlog.processors.format_exc_info,
             structlog.processors.JSONRenderer(),
         ],
-        logger_factory=structlog.PrintLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _Output(sys.stderr),
     )
     structlog.contextvars.bind_contextvars(service=name)
     try:
