@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import cast
 
-from kitter.errors import BadInput
+from kitter.errors import BadInput, Unavailable
 from kitter.home import Home
 from kitter.knowledge.facts import Link, link_of
 from kitter.knowledge.graph import Graph, export_facts
 from kitter.knowledge.opening import open_store
 from kitter.launch.running import find_running
 from kitter.recipes.model import Recipe
+from kitter.recipes.pictures import read_picture
 from kitter.recipes.wire import from_message, to_message
 from kitter.settings import Settings, read_settings
+from kitter.v1.drafts_pb2 import AddStepPictureRequest
 from kitter.v1.graph_pb2 import GetRecipeRequest, ReleaseRecipeRequest
+from kitter_cli.output import tell
 
 
 @contextmanager
@@ -38,10 +42,25 @@ def open_graph(settings: Settings | None = None) -> Iterator[Graph]:
             yield Graph(store)
 
 
-def release_recipe(home: Home, recipe: Recipe) -> int:
+def release_with_pictures(graph: Graph, recipe: Recipe, folder: Path) -> int:
+    """`folder` is that of the recipe's file. A picture that cannot be had is a warning: the step's text still holds."""
+    pictures, causes = {}, {}
+    for link in {step.picture for step in recipe.steps if step.picture}:
+        try:
+            pictures[link] = graph.AddStepPicture(AddStepPictureRequest(content=read_picture(folder, link))).sha256
+        except (BadInput, Unavailable) as error:
+            causes[link] = error
+    version = graph.ReleaseRecipe(ReleaseRecipeRequest(recipe=to_message(recipe, pictures))).version
+    for step in graph.GetRecipe(GetRecipeRequest(product=recipe.product, version=version)).recipe.steps:
+        if step.picture and not step.picture_sha256:
+            tell(f"warning: step {step.id!r} is shown without its picture {step.picture}: {causes[step.picture]}")
+    return version
+
+
+def release_recipe(home: Home, recipe: Recipe, folder: Path = Path()) -> int:
     """For a simulated cell, so never in Neo4j. Likewise `released_recipe`."""
     with open_graph(_settings(home, neo4j_url=None, addresses={}, profile=None)) as graph:
-        return graph.ReleaseRecipe(ReleaseRecipeRequest(recipe=to_message(recipe))).version
+        return release_with_pictures(graph, recipe, folder)
 
 
 def released_recipe(home: Home, product: str, version: int = 0) -> Recipe:

@@ -7,11 +7,14 @@ from functools import partial
 from typing import Any, TypeVar
 
 from kitter.errors import Refused
+from kitter.knowledge import drafts
 from kitter.knowledge.graph import Graph
 from kitter.knowledge.store import Store
 from kitter.settings import Settings
 from kitter.v1 import graph_pb2 as pb
+from kitter.v1.drafts_pb2 import ImportRecipeRequest, ImportRecipeResponse
 from kitter_graph.follower import Follower
+from kitter_graph.importer import Importer
 from kitter_graph.uploads import Uploads
 
 Result = TypeVar("Result")
@@ -25,7 +28,9 @@ class Servicer:
     def __init__(self, settings: Settings, store: Store, worker: Executor) -> None:
         """`worker` has one thread, which does all work on the store: calls take turns, and the loop stays free."""
         self._graph = Graph(store)
+        self._store = store
         self._worker = worker
+        self._importer = Importer()
         self._uploads = Uploads()
         cells = (settings.cell_id, *settings.guest_cells)
         self.followers = {cell: Follower(cell, store, self._in_turn) for cell in cells}
@@ -41,6 +46,12 @@ class Servicer:
         if request.after_position:
             await self._caught_up(request.cell, request.after_position)
         return await self._in_turn(self._graph.EraseHabits, request)
+
+    async def ImportRecipe(self, request: ImportRecipeRequest, _: object) -> ImportRecipeResponse:
+        job = await self._in_turn(drafts.import_job, self._store, self._uploads.whole(request))
+        result = await self._importer.run(job)
+        await self._in_turn(drafts.keep_import, self._store, job, result)
+        return ImportRecipeResponse(merged=result.merged)
 
     async def Restore(self, request: pb.RestoreRequest, _: object) -> pb.RestoreResponse:
         request = self._uploads.whole(request)

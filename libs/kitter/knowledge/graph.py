@@ -9,48 +9,33 @@ from pydantic import ValidationError
 
 from kitter.errors import BadInput
 from kitter.example import gearbox
-from kitter.knowledge import backup, briefings, experience, orders, releases, review, units
+from kitter.knowledge import backup, briefings, browsing, experience, orders, releases, review, units
 from kitter.knowledge.additions import changes
 from kitter.knowledge.admission import MOST_SHOWN, admit, describe, faults, respell, unknown_terms
-from kitter.knowledge.completion import completed
+from kitter.knowledge.backlog import Backlog
 from kitter.knowledge.facts import ACCEPTED, PROPOSED, RECIPE_SOURCE, SAME_AS, Link, key_of, link_of, triple_of
 from kitter.knowledge.merges import Merges
 from kitter.knowledge.ontology import Ontology, OntologyFile, term
+from kitter.knowledge.order_files import read_given_orders
+from kitter.knowledge.pieces import PAGE_BYTES
+from kitter.knowledge.recipe_calls import RecipeCalls
 from kitter.knowledge.store import Batch, Pattern, Store
-from kitter.recipes.wire import from_message
 from kitter.v1 import experience_pb2, orders_pb2
 from kitter.v1 import graph_pb2 as pb
 
-PAGE_BYTES = 1_000_000
 _ONTOLOGY = "ontology"
 
 Item = TypeVar("Item", bound=Message)
 
 
-class Graph:
+class Graph(RecipeCalls):
     """One thread at a time may use it."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._backlog = Backlog(store)
         if not store.newest_records(releases.RECIPE, gearbox().product, 1):
-            releases.release(store, self._ontology(), gearbox())
-
-    def ReleaseRecipe(self, request: pb.ReleaseRecipeRequest) -> pb.ReleaseRecipeResponse:
-        version = releases.release(self._store, self._ontology(), from_message(request.recipe))
-        return pb.ReleaseRecipeResponse(version=version)
-
-    def GetRecipe(self, request: pb.GetRecipeRequest) -> pb.GetRecipeResponse:
-        return pb.GetRecipeResponse(recipe=releases.released(self._store, request.product, request.version))
-
-    def ListProducts(self, request: pb.ListProductsRequest) -> pb.ListProductsResponse:
-        return pb.ListProductsResponse(products=self._store.groups(releases.RECIPE))
-
-    def CompleteRecipe(self, request: pb.CompleteRecipeRequest) -> pb.CompleteRecipeResponse:
-        before = releases.released(self._store, request.product)
-        recipe = from_message(before)
-        facts = self._store.facts(Pattern(heads=releases.step_entities(recipe)))
-        releases.release(self._store, self._ontology(), completed(recipe, facts))
-        return pb.CompleteRecipeResponse(before=before, after=releases.released(self._store, request.product))
+            releases.release(store, self._ontology(), gearbox(), {})
 
     def GetBriefing(self, request: pb.GetBriefingRequest) -> pb.GetBriefingResponse:
         return briefings.briefing(self._store, request)
@@ -69,6 +54,14 @@ class Graph:
     def ListOrders(self, request: orders_pb2.ListOrdersRequest) -> Iterable[orders_pb2.ListOrdersResponse]:
         found = orders.queue(self._store, closed=request.closed)
         return [orders_pb2.ListOrdersResponse(orders=page) for page in _pages(found)]
+
+    def GetOrderPage(self, request: orders_pb2.GetOrderPageRequest) -> orders_pb2.GetOrderPageResponse:
+        return orders.page(self._store, request)
+
+    def ImportOrders(self, request: orders_pb2.ImportOrdersRequest) -> orders_pb2.ImportOrdersResponse:
+        given = read_given_orders(request.name, request.content)
+        added = orders.add(self._store, given)
+        return orders_pb2.ImportOrdersResponse(added=added, unchanged=len(given) - added)
 
     def CancelOrder(self, request: orders_pb2.CancelOrderRequest) -> orders_pb2.CancelOrderResponse:
         orders.cancel(self._store, request.id)
@@ -148,6 +141,18 @@ class Graph:
 
     def ListQueue(self, request: pb.ListQueueRequest) -> Iterable[pb.ListQueueResponse]:
         return [pb.ListQueueResponse(items=page) for page in _pages(review.queue(self._store))]
+
+    def GetQueuePage(self, request: pb.GetQueuePageRequest) -> pb.GetQueuePageResponse:
+        return self._backlog.page(request)
+
+    def ListEntities(self, request: pb.ListEntitiesRequest) -> pb.ListEntitiesResponse:
+        return browsing.entities(self._store, request)
+
+    def ListNeighbours(self, request: pb.ListNeighboursRequest) -> pb.ListNeighboursResponse:
+        return browsing.neighbours(self._store, request)
+
+    def GetSurroundings(self, request: pb.GetSurroundingsRequest) -> pb.GetSurroundingsResponse:
+        return pb.GetSurroundingsResponse(facts=map(triple_of, browsing.surroundings(self._store, request.name)))
 
     def Review(self, request: pb.ReviewRequest) -> pb.ReviewResponse:
         now = datetime.now(UTC).isoformat(timespec="milliseconds")

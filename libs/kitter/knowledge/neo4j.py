@@ -1,7 +1,7 @@
 """The store in a Neo4j database."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,22 +23,27 @@ _URL = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})
 
 class Neo4jStore:
     def __init__(self, driver: neo4j.Driver, database: str) -> None:
+        self.watchers: list[Callable[[Batch], None]] = []
         self._driver = driver
         self._database = database
         with self._session() as session:
             self._writer = Writer(session)
 
     def write(self, batch: Batch) -> None:
+        for watch in self.watchers:
+            watch(batch)
         with self._session() as session:
             self._writer.write(session, batch)
 
     def record(self, kind: str, key: str) -> Record | None:
         return next(iter(self._records("MATCH (record:_Record {kind: $kind, key: $key})", kind=kind, key=key)), None)
 
-    def newest_records(self, kind: str, group: str | None, count: int = ALL) -> list[Record]:
+    def newest_records(self, kind: str, group: str | None, count: int = ALL, before: str = "") -> list[Record]:
         keys = "kind: $kind" if group is None else "kind: $kind, group: $group"
         query = f"MATCH (record:_Record {{{keys}}}) WHERE record.number IS NOT NULL"
-        return self._records(query, "DESC LIMIT $count", kind=kind, group=group, count=count)
+        if before:
+            query = f"MATCH (last:_Record {{kind: $kind, key: $before}}) {query} AND record.number < last.number"
+        return self._records(query, "DESC LIMIT $count", kind=kind, group=group, count=count, before=before)
 
     def records(self, holding: Collection[str] | None = None) -> list[Record]:
         if holding is None:
@@ -63,12 +68,21 @@ class Neo4jStore:
         # Only a literal type uses the index of types. It holds nothing but letters, digits and underscores.
         settles_type = pattern.status and (pattern.relation or pattern.status != ACCEPTED)
         kind = f":`{relationship_type(pattern.relation, pattern.status)}`" if settles_type else ""
-        query = f"MATCH (head:Entity)-[fact{kind}]->(tail:Entity) WHERE {where}"
+        query = f"MATCH (head:Entity)-[fact{kind}]->(tail:Entity) WHERE {where} WITH head, fact, tail LIMIT $most"
         rows = self._read(
             f"{query} WITH head, collect([tail.name, properties(fact)]) AS facts RETURN head.name, facts",
+            most=pattern.most,
             **{name: value for name, (_, value) in given.items()},
         )
         return [fact_from(head, tail, properties) for head, facts in rows for tail, properties in facts]
+
+    def entities(self, words: Sequence[str], offset: int, count: int) -> tuple[list[str], int]:
+        query = """
+            MATCH (entity:Entity) WHERE all(word IN $words WHERE toLower(entity.name) CONTAINS word)
+            AND EXISTS { (entity)--(:Entity) } WITH entity.name AS name ORDER BY size(name), name
+            WITH collect(name) AS names RETURN names[$start..$end], size(names)"""
+        ((names, total),) = self._read(query, words=list(words), start=offset, end=offset + count)
+        return names, total
 
     def types(self, entities: Collection[str], ignored_sources: Collection[str] = ()) -> dict[str, set[str]]:
         return by_entity(self._read(TYPES, names=list(entities), ignored=list(ignored_sources)))

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from kitter.errors import BadInput, NotFound, Refused, unknown_name
 from kitter.files.names import check_text
+from kitter.knowledge.paging import holds_words, page_of, words_of
 from kitter.knowledge.releases import RECIPE
 from kitter.knowledge.store import UNIT, Batch, Store
 from kitter.v1.events_pb2 import UnitFinished
 from kitter.v1.graph_pb2 import Record
-from kitter.v1.orders_pb2 import OrderLine, WorkOrder
+from kitter.v1.orders_pb2 import GetOrderPageRequest, GetOrderPageResponse, OrderLine, WorkOrder
 
 MAX_LINES = 10_000
 """In one call."""
@@ -29,7 +30,14 @@ class Due(NamedTuple):
 
 def queue(store: Store, *, closed: bool = False) -> list[WorkOrder]:
     records = store.newest_records(_ORDER, None if closed else _OPEN)
-    return sorted((WorkOrder.FromString(record.body) for record in records), key=lambda order: order.sequence)
+    return sorted(_parsed(records), key=lambda order: order.sequence)
+
+
+def page(store: Store, request: GetOrderPageRequest) -> GetOrderPageResponse:
+    found = queue(store) if not request.closed else _parsed(store.newest_records(_ORDER, _CLOSED))
+    if words := words_of(request.text):
+        found = [order for order in found if holds_words(_words_of(order), words)]
+    return GetOrderPageResponse(orders=map(_by_product, page_of(found, request)), total=len(found))
 
 
 def add(store: Store, orders: Sequence[WorkOrder]) -> int:
@@ -107,6 +115,25 @@ def count_unit(store: Store, batch: Batch, unit: UnitFinished, *, was_complete: 
             batch.removed_records.append(_record(order))
             batch.records.append(_record(order))
             return
+
+
+def _parsed(records: Sequence[Record]) -> list[WorkOrder]:
+    return [WorkOrder.FromString(record.body) for record in records]
+
+
+def _words_of(order: WorkOrder) -> str:
+    return " ".join([order.id, *(f"{line.product} {line.serial}" for line in order.lines)]).lower()
+
+
+def _by_product(order: WorkOrder) -> WorkOrder:
+    sums: dict[str, OrderLine] = {}
+    for line in order.lines:
+        total = sums.setdefault(line.product, OrderLine(product=line.product))
+        total.quantity += line.quantity
+        total.finished += line.finished
+    return WorkOrder(
+        id=order.id, lines=sums.values(), sequence=order.sequence, cancelled=order.cancelled, cell=order.cell
+    )
 
 
 def _lines_for(store: Store, order: WorkOrder, unit: UnitFinished) -> Iterator[OrderLine]:

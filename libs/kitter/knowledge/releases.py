@@ -1,17 +1,18 @@
 """Freeze a recipe, and keep the graph's facts about its product in step with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from kitter.errors import NotFound, unknown_name
 from kitter.knowledge.additions import changes
 from kitter.knowledge.admission import admit
 from kitter.knowledge.facts import ACCEPTED, PROPOSED, RECIPE_SOURCE, Link, key_of, link_of, proposal, statement
 from kitter.knowledge.ontology import Ontology
-from kitter.knowledge.store import Pattern, Store
+from kitter.knowledge.pictures import require_pictures
+from kitter.knowledge.store import Batch, Pattern, Store
 from kitter.recipes.check import find_problems, refuse_errors
 from kitter.recipes.facts import PICKS, bare_name, further_facts, recipe_facts, step_entity
 from kitter.recipes.model import Recipe
-from kitter.recipes.wire import from_message, to_message
+from kitter.recipes.wire import from_message, pictures_of, to_message
 from kitter.v1 import recipe_pb2
 from kitter.v1.graph_pb2 import BASIS_ALIGNED, BASIS_EXTRACTED, BASIS_PREDICTED, Fact, Record
 
@@ -46,15 +47,25 @@ def released(store: Store, product: str, version: int = 0) -> recipe_pb2.Recipe:
     return recipe_pb2.Recipe.FromString(record.body)
 
 
-def release(store: Store, ontology: Ontology, recipe: Recipe) -> int:
+def release(store: Store, ontology: Ontology, recipe: Recipe, pictures: Mapping[str, str]) -> int:
     """Freeze `recipe` as its product's next version, unless it is the newest already. Returns the version."""
+    version, batch = prepare_release(store, ontology, recipe, pictures)
+    if batch.records:
+        store.write(batch)
+    return version
+
+
+def prepare_release(store: Store, ontology: Ontology, recipe: Recipe, pictures: Mapping[str, str]) -> tuple[int, Batch]:
+    """`pictures` names the stored picture for each step's link. A link that it lacks keeps the last release's."""
     refuse_errors(find_problems(recipe))
-    message, before = to_message(recipe), None
+    require_pictures(store, pictures.values())
+    message, before = to_message(recipe, pictures), None
     for newest in store.newest_records(RECIPE, recipe.product, 1):
         previous = recipe_pb2.Recipe.FromString(newest.body)
+        message = to_message(recipe, {**pictures_of(previous), **pictures})
         message.version, before = previous.version, from_message(previous)
         if message == previous:
-            return message.version
+            return message.version, Batch()
     message.version += 1
     facts, source = list(facts_of(recipe)), RECIPE_SOURCE + recipe.product
     admit(store, ontology, facts, [source])
@@ -62,8 +73,7 @@ def release(store: Store, ontology: Ontology, recipe: Recipe) -> int:
     batch.removed_facts = list({*batch.removed_facts, *map(key_of, _overtaken(store, before, recipe))})
     key = f"{recipe.product}@{message.version}"
     batch.records.append(Record(kind=RECIPE, key=key, group=recipe.product, body=message.SerializeToString()))
-    store.write(batch)
-    return message.version
+    return message.version, batch
 
 
 def facts_of(recipe: Recipe) -> Iterator[Fact]:

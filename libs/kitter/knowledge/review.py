@@ -1,6 +1,6 @@
 """The one queue in which extracted, aligned and predicted facts wait, and a person's decisions on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from kitter.errors import BadInput, NotFound
 from kitter.knowledge.additions import stated_alike
@@ -28,16 +28,27 @@ MOST_PROPOSALS_SHOWN = 5
 
 
 def queue(store: Store) -> list[QueueItem]:
-    """The least confident first. A triple that something else already vouches for needs no review."""
+    """The least confident first."""
     proposed = (link_of(fact.triple) for fact in store.facts(Pattern(status=PROPOSED)))
-    items, merges = [], Merges.stored(store)
-    for (head, relation, tail), facts in stated_alike(store, merges, proposed).items():
+    found = waiting(store, Merges.stored(store), proposed).values()
+    return [item_of(facts) for facts in sorted(found, key=lambda facts: (facts[0].confidence, key_of(facts[0])))]
+
+
+def waiting(store: Store, merges: Merges, links: Iterable[Link]) -> dict[Link, list[Fact]]:
+    """The proposals of each link that awaits review, the best first. What anything vouches for awaits none."""
+    found = {}
+    for (head, relation, tail), facts in stated_alike(store, merges, links).items():
         is_merged = relation == SAME_AS and merges.name(head) == merges.name(tail)
-        if not is_merged and all(fact.status == PROPOSED for fact in facts):
-            facts.sort(key=lambda fact: (-fact.confidence, key_of(fact)))
-            name = id_of(link_of(facts[0].triple))
-            items.append(QueueItem(id=name, proposals=facts[:MOST_PROPOSALS_SHOWN], proposal_count=len(facts)))
-    return sorted(items, key=lambda item: (item.proposals[0].confidence, key_of(item.proposals[0])))
+        if facts and not is_merged and all(fact.status == PROPOSED for fact in facts):
+            if len(facts) > 1:
+                facts.sort(key=lambda fact: (-fact.confidence, key_of(fact)))
+            found[head, relation, tail] = facts
+    return found
+
+
+def item_of(proposals: Sequence[Fact]) -> QueueItem:
+    name = id_of(link_of(proposals[0].triple))
+    return QueueItem(id=name, proposals=proposals[:MOST_PROPOSALS_SHOWN], proposal_count=len(proposals))
 
 
 def decide(store: Store, ontology: Ontology, decisions: Sequence[Decision], reviewer: str, now: str) -> Batch:

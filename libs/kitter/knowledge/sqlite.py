@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,8 @@ CREATE TABLE log_positions (cell TEXT PRIMARY KEY, position INTEGER NOT NULL);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+_BY_KIND = "CREATE INDEX IF NOT EXISTS records_by_kind ON records (kind, number)"
+"""No part of the format: a store that lacks it gets it when it is opened."""
 _SETTINGS = (
     "page_size = 16384",
     "journal_mode = WAL",
@@ -44,13 +46,19 @@ _SETTINGS = (
     "cache_size = -200000",
 )
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_BEFORE = "number < (SELECT number FROM records WHERE kind = ?1 AND key = ?3)"
+_NAMES = "SELECT DISTINCT head AS name FROM facts UNION SELECT DISTINCT tail FROM facts"
 
 
 class SqliteStore:
     def __init__(self, connection: sqlite3.Connection) -> None:
+        self.watchers: list[Callable[[Batch], None]] = []
         self._db = connection
+        connection.create_function("lower_case", 1, str.lower)  # SQLite's own knows only ASCII.
 
     def write(self, batch: Batch) -> None:
+        for watch in self.watchers:
+            watch(batch)
         facts = ((*key_of(f), f.status, f.head_type, f.tail_type, f.SerializeToString()) for f in batch.facts)
         with _reporting(), self._db as db:
             db.executemany(
@@ -70,10 +78,10 @@ class SqliteStore:
     def record(self, kind: str, key: str) -> Record | None:
         return next(iter(self._records("WHERE kind = ? AND key = ?", kind, key)), None)
 
-    def newest_records(self, kind: str, group: str | None, count: int = ALL) -> list[Record]:
-        if group is None:  # The plus makes the planner walk back from the newest, and not sort all of the kind.
-            return self._records("WHERE +kind = ? ORDER BY number DESC LIMIT ?", kind, count)
-        return self._records("WHERE kind = ? AND grouping = ? ORDER BY number DESC LIMIT ?", kind, group, count)
+    def newest_records(self, kind: str, group: str | None, count: int = ALL, before: str = "") -> list[Record]:
+        conditions = {"kind = ?1": True, "grouping = ?2": group is not None, _BEFORE: before}
+        where = " AND ".join(condition for condition, is_given in conditions.items() if is_given)
+        return self._records(f"WHERE {where} ORDER BY number DESC LIMIT ?4", kind, group, before, count)
 
     def records(self, holding: Collection[str] | None = None) -> list[Record]:
         if holding is None:
@@ -97,8 +105,15 @@ class SqliteStore:
             "status != ?": ACCEPTED if pattern.status not in (0, ACCEPTED) else 0,  # Opens the index `unaccepted`.
         }
         given = {condition: value for condition, value in conditions.items() if value}
-        rows = self._read(f"SELECT body FROM facts WHERE {' AND '.join(given) or 'TRUE'}", *given.values())
+        query = f"SELECT body FROM facts WHERE {' AND '.join(given) or 'TRUE'} LIMIT ?"
+        rows = self._read(query, *given.values(), pattern.most)
         return [Fact.FromString(body) for (body,) in rows]
+
+    def entities(self, words: Sequence[str], offset: int, count: int) -> tuple[list[str], int]:
+        holds_words = " AND ".join(["instr(lower_case(name), ?)"] * len(words)) or "TRUE"
+        query = f"SELECT name FROM ({_NAMES}) WHERE {holds_words} ORDER BY length(name), name"
+        rows = self._read(query, *words)
+        return [name for (name,) in rows[offset : offset + count]], len(rows)
 
     def types(self, entities: Collection[str], ignored_sources: Collection[str] = ()) -> dict[str, set[str]]:
         types = defaultdict(set)
@@ -150,4 +165,6 @@ def open_sqlite(path: Path) -> Iterator[SqliteStore]:
             raise BadInput(f"{path}: cannot be opened as a store: {error}") from error
         if stored_format > FORMAT:
             raise BadInput(f"{path}: written by a newer kitter (format {stored_format})")
+        with _reporting():
+            connection.execute(_BY_KIND)
         yield SqliteStore(connection)

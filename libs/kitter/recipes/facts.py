@@ -65,5 +65,13 @@ def bare_name(relation: str, tail: str) -> str:
     return tail.removeprefix(PREFIXES.get(relation, ""))
 
 
+def corrected(wrong: tuple[str, str, str], head: str, relation: str, tail: str) -> tuple[str, str, str]:
+    """`wrong` with those of its parts that are given. In a recipe's fact, a tail gets the prefix of its relation."""
+    relation, bare = relation or wrong[1], bare_name(wrong[1], wrong[2])
+    of_recipe = bare != wrong[2] or (wrong[1] == PICKS and "/" in wrong[0])
+    prefix = PREFIXES.get(relation, "") if of_recipe else ""
+    return head or wrong[0], relation, prefix + (tail or bare).removeprefix(prefix)
+
+
 def _as_name(text: str) -> str:
     return " ".join("".join(sign if sign.isprintable() else " " for sign in text).split())[:500]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from kitter.errors import BadInput
 from kitter.recipes.model import Doubt, Recipe
@@ -28,7 +29,12 @@ def counts_of(parts: Iterable[pb.PartCount]) -> dict[str, int]:
     return {each.part: each.count for each in parts}
 
 
-def to_message(recipe: Recipe) -> pb.Recipe:
+def pictures_of(message: pb.Recipe) -> dict[str, str]:
+    """The stored picture for each step's link. A recipe's file has only the links."""
+    return {step.picture: step.picture_sha256 for step in message.steps if step.picture and step.picture_sha256}
+
+
+def to_message(recipe: Recipe, pictures: Mapping[str, str] | None = None) -> pb.Recipe:
     parts = [
         pb.Part(id=name, supply=_SUPPLY[part.supply], **part.model_dump(exclude={"supply"}))
         for name, part in recipe.parts.items()
@@ -39,6 +45,7 @@ def to_message(recipe: Recipe) -> pb.Recipe:
             parts_unknown=step.parts is None,
             evidence=_EVIDENCE[step.evidence],
             works_on=step.works_on,
+            picture_sha256=(pictures or {}).get(step.picture or ""),
             limits=[pb.Limit(quantity=quantity, **limit.model_dump()) for quantity, limit in step.limits.items()],
             **step.model_dump(exclude={"parts", "evidence", "limits"}),
         )
@@ -51,6 +58,9 @@ def from_message(message: pb.Recipe) -> Recipe:
     for lines in ([part.id for part in message.parts], *([each.part for each in step.parts] for step in message.steps)):
         if len(set(lines)) < len(lines):
             raise BadInput(f"the part {max(lines, key=lines.count)!r} is listed twice in one place")
+    for quantities in ([limit.quantity for limit in step.limits] for step in message.steps):
+        if len(set(quantities)) < len(quantities):
+            raise BadInput(f"a step limits {max(quantities, key=quantities.count)!r} twice")
     parts = {
         part.id: {
             "name": part.name,
@@ -96,8 +106,18 @@ def from_message(message: pb.Recipe) -> Recipe:
             {"product": message.product, "family": message.family or None, "parts": parts, "steps": steps, **bench}
         )
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        faults = (_describe(fault, message) for fault in error.errors())
         raise BadInput(f"not a valid recipe: {'; '.join(faults)}") from error
+
+
+def _describe(fault: ErrorDetails, message: pb.Recipe) -> str:
+    keys = [str(key) for key in fault["loc"] if key != "[key]"]
+    if keys[1:] and keys[0] == "steps":
+        keys[:2] = [f"step {message.steps[int(keys[1])].id!r}"]
+    elif keys[1:] and keys[0] == "parts":
+        keys[:2] = [f"part {keys[1]!r}"]
+    cause = "must not be empty" if fault["type"] == "string_too_short" else fault["msg"]
+    return ": ".join([*keys, cause.removeprefix("Value error, ").removeprefix("Input ")])
 
 
 def _limit(limit: pb.Limit) -> dict[str, object]:

@@ -913,6 +913,398 @@ class ListQueueResponse(_message.Message):
 Global___ListQueueResponse: _TypeAlias = ListQueueResponse  # noqa: Y015
 
 @_typing.final
+class GetQueuePageRequest(_message.Message):
+    """Asks for some of the queue."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    BASIS_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """Only the triples that hold each of these words, in any letter case."""
+    basis: Global___Basis.ValueType
+    """Only those whose best proposal came about in this way."""
+    offset: _builtins.int
+    """How many to pass over."""
+    count: _builtins.int
+    """At most so many, up to 200."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        basis: Global___Basis.ValueType | None = ...,
+        offset: _builtins.int = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_basis", b"_basis", "basis", b"basis"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_basis", b"_basis", "basis", b"basis", "count", b"count", "offset", b"offset", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__basis: _TypeAlias = _typing.Literal["basis"]  # noqa: Y015
+    _WhichOneofArgType__basis: _TypeAlias = _typing.Literal["_basis", b"_basis"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__basis) -> _WhichOneofReturnType__basis | None: ...
+
+Global___GetQueuePageRequest: _TypeAlias = GetQueuePageRequest  # noqa: Y015
+
+@_typing.final
+class ReviewCase(_message.Message):
+    """An item of the queue, with what a reviewer needs beside it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEM_FIELD_NUMBER: _builtins.int
+    PRODUCT_FIELD_NUMBER: _builtins.int
+    STEP_TEXT_FIELD_NUMBER: _builtins.int
+    PICTURE_SHA256_FIELD_NUMBER: _builtins.int
+    FRAME_SHA256_FIELD_NUMBER: _builtins.int
+    OTHER_TAILS_FIELD_NUMBER: _builtins.int
+    product: _builtins.str
+    """The product, if the triple's head is a step of its newest release or its draft."""
+    step_text: _builtins.str
+    """That step's text."""
+    picture_sha256: _builtins.str
+    """And its picture; may be empty."""
+    @_builtins.property
+    def item(self) -> Global___QueueItem:
+        """The item."""
+
+    @_builtins.property
+    def frame_sha256(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The frames that showed that step complete, in the units that proposed the triple."""
+
+    @_builtins.property
+    def other_tails(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Tails that a correction is likely to give: for a part, those of the product's bill."""
+
+    def __init__(
+        self,
+        *,
+        item: Global___QueueItem | None = ...,
+        product: _builtins.str = ...,
+        step_text: _builtins.str = ...,
+        picture_sha256: _builtins.str = ...,
+        frame_sha256: _abc.Iterable[_builtins.str] | None = ...,
+        other_tails: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["item", b"item"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["frame_sha256", b"frame_sha256", "item", b"item", "other_tails", b"other_tails", "picture_sha256", b"picture_sha256", "product", b"product", "step_text", b"step_text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewCase: _TypeAlias = ReviewCase  # noqa: Y015
+
+@_typing.final
+class GetQueuePageResponse(_message.Message):
+    """Some of the queue."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CASES_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many match in all."""
+    @_builtins.property
+    def cases(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReviewCase]:
+        """The least confident first."""
+
+    def __init__(
+        self,
+        *,
+        cases: _abc.Iterable[Global___ReviewCase] | None = ...,
+        total: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cases", b"cases", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetQueuePageResponse: _TypeAlias = GetQueuePageResponse  # noqa: Y015
+
+@_typing.final
+class ListEntitiesRequest(_message.Message):
+    """Searches the names of entities."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """A name must hold each of these words, in any letter case. With none, the released products are listed."""
+    offset: _builtins.int
+    """How many to pass over."""
+    count: _builtins.int
+    """At most so many, up to 200."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        offset: _builtins.int = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "offset", b"offset", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListEntitiesRequest: _TypeAlias = ListEntitiesRequest  # noqa: Y015
+
+@_typing.final
+class Entity(_message.Message):
+    """Something that a fact names."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TYPES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name."""
+    @_builtins.property
+    def types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The types that accepted facts give it, sorted."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        types: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "types", b"types"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Entity: _TypeAlias = Entity  # noqa: Y015
+
+@_typing.final
+class ListEntitiesResponse(_message.Message):
+    """Some of the entities that match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTITIES_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many match in all."""
+    @_builtins.property
+    def entities(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entity]:
+        """The shortest names first."""
+
+    def __init__(
+        self,
+        *,
+        entities: _abc.Iterable[Global___Entity] | None = ...,
+        total: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entities", b"entities", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListEntitiesResponse: _TypeAlias = ListEntitiesResponse  # noqa: Y015
+
+@_typing.final
+class LinkGroup(_message.Message):
+    """The links of one relation, on one side of an entity."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RELATION_FIELD_NUMBER: _builtins.int
+    INCOMING_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    relation: _builtins.str
+    """The relation."""
+    incoming: _builtins.bool
+    """True if the entity is their tail."""
+    count: _builtins.int
+    """How many there are. Ignored in a request."""
+    def __init__(
+        self,
+        *,
+        relation: _builtins.str = ...,
+        incoming: _builtins.bool = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "incoming", b"incoming", "relation", b"relation"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LinkGroup: _TypeAlias = LinkGroup  # noqa: Y015
+
+@_typing.final
+class ListNeighboursRequest(_message.Message):
+    """Asks for an entity's links."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name, or one that is merged with it."""
+    offset: _builtins.int
+    """How many to pass over."""
+    count: _builtins.int
+    """At most so many, up to 200."""
+    @_builtins.property
+    def group(self) -> Global___LinkGroup:
+        """Only these links; unset for all."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        group: Global___LinkGroup | None = ...,
+        offset: _builtins.int = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["group", b"group"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "group", b"group", "name", b"name", "offset", b"offset"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListNeighboursRequest: _TypeAlias = ListNeighboursRequest  # noqa: Y015
+
+@_typing.final
+class Neighbour(_message.Message):
+    """One link of an entity."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    INCOMING_FIELD_NUMBER: _builtins.int
+    FACT_FIELD_NUMBER: _builtins.int
+    FACT_COUNT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The entity at its other end."""
+    incoming: _builtins.bool
+    """True if that is its head."""
+    fact_count: _builtins.int
+    """How many facts state it."""
+    @_builtins.property
+    def fact(self) -> Global___Fact:
+        """The best of the facts that state it: accepted before proposed, then the most confident."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        incoming: _builtins.bool = ...,
+        fact: Global___Fact | None = ...,
+        fact_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["fact", b"fact"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fact", b"fact", "fact_count", b"fact_count", "incoming", b"incoming", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Neighbour: _TypeAlias = Neighbour  # noqa: Y015
+
+@_typing.final
+class ListNeighboursResponse(_message.Message):
+    """Some of an entity's links."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTITY_FIELD_NUMBER: _builtins.int
+    MERGED_NAMES_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    NEIGHBOURS_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many match in all."""
+    @_builtins.property
+    def entity(self) -> Global___Entity:
+        """Under the name that was kept."""
+
+    @_builtins.property
+    def merged_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The other names that are merged with it."""
+
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___LinkGroup]:
+        """All of its links, counted; the smallest group first."""
+
+    @_builtins.property
+    def neighbours(self) -> _containers.RepeatedCompositeFieldContainer[Global___Neighbour]:
+        """In the order of their groups, then by name."""
+
+    def __init__(
+        self,
+        *,
+        entity: Global___Entity | None = ...,
+        merged_names: _abc.Iterable[_builtins.str] | None = ...,
+        groups: _abc.Iterable[Global___LinkGroup] | None = ...,
+        neighbours: _abc.Iterable[Global___Neighbour] | None = ...,
+        total: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["entity", b"entity"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entity", b"entity", "groups", b"groups", "merged_names", b"merged_names", "neighbours", b"neighbours", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListNeighboursResponse: _TypeAlias = ListNeighboursResponse  # noqa: Y015
+
+@_typing.final
+class GetSurroundingsRequest(_message.Message):
+    """Names an entity."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetSurroundingsRequest: _TypeAlias = GetSurroundingsRequest  # noqa: Y015
+
+@_typing.final
+class GetSurroundingsResponse(_message.Message):
+    """What holds around it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FACTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def facts(self) -> _containers.RepeatedCompositeFieldContainer[_fact_pb2.Triple]:
+        """Accepted, with merged names replaced. At most 2,000, the nearest first."""
+
+    def __init__(
+        self,
+        *,
+        facts: _abc.Iterable[_fact_pb2.Triple] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetSurroundingsResponse: _TypeAlias = GetSurroundingsResponse  # noqa: Y015
+
+@_typing.final
 class Decision(_message.Message):
     """A person's word on a triple."""
 
@@ -1089,7 +1481,7 @@ class Record(_message.Message):
     BODY_FIELD_NUMBER: _builtins.int
     HOLDS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """Such as "recipe", "unit", "order" or "ontology"."""
+    """Such as "recipe", "draft", "picture", "unit", "order" or "ontology"."""
     key: _builtins.str
     """Unique within its kind."""
     group: _builtins.str

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from kitter.v1 import drafts_pb2 as kitter_dot_v1_dot_drafts__pb2
 from kitter.v1 import experience_pb2 as kitter_dot_v1_dot_experience__pb2
 from kitter.v1 import graph_pb2 as kitter_dot_v1_dot_graph__pb2
 from kitter.v1 import orders_pb2 as kitter_dot_v1_dot_orders__pb2
@@ -52,6 +53,56 @@ class GraphServiceStub:
                 request_serializer=kitter_dot_v1_dot_graph__pb2.ListProductsRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_graph__pb2.ListProductsResponse.FromString,
                 _registered_method=True)
+        self.ListRecipes = channel.unary_unary(
+                '/kitter.v1.GraphService/ListRecipes',
+                request_serializer=kitter_dot_v1_dot_drafts__pb2.ListRecipesRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_drafts__pb2.ListRecipesResponse.FromString,
+                _registered_method=True)
+        self.GetRecipeView = channel.unary_unary(
+                '/kitter.v1.GraphService/GetRecipeView',
+                request_serializer=kitter_dot_v1_dot_drafts__pb2.GetRecipeViewRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_drafts__pb2.GetRecipeViewResponse.FromString,
+                _registered_method=True)
+        self.ListRecipeChanges = channel.unary_unary(
+                '/kitter.v1.GraphService/ListRecipeChanges',
+                request_serializer=kitter_dot_v1_dot_drafts__pb2.ListRecipeChangesRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_drafts__pb2.ListRecipeChangesResponse.FromString,
+                _registered_method=True)
+        self.ExportRecipe = channel.unary_unary(
+                '/kitter.v1.GraphService/ExportRecipe',
+                request_serializer=kitter_dot_v1_dot_drafts__pb2.ExportRecipeRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_drafts__pb2.ExportRecipeResponse.FromString,
+                _registered_method=True)
+        self.ImportRecipe = channel.unary_unary(
+                '/kitter.v1.GraphService/ImportRecipe',
+                request_serializer=kitter_dot_v1_dot_drafts__pb2.ImportRecipeRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_drafts__pb2.ImportRecipeResponse.FromString,
+                _registered_method=True)
+        self.EditDraft = channel.unary_unary(
+                '/kitter.v1.GraphService/EditDraft',
+                request_serializer=kitter_dot_v1_dot_drafts__pb2.EditDraftRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_drafts__pb2.EditDraftResponse.FromString,
+                _registered_method=True)
+        self.DiscardDraft = channel.unary_unary(
+                '/kitter.v1.GraphService/DiscardDraft',
+                request_serializer=kitter_dot_v1_dot_drafts__pb2.DiscardDraftRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_drafts__pb2.DiscardDraftResponse.FromString,
+                _registered_method=True)
+        self.ReleaseDraft = channel.unary_unary(
+                '/kitter.v1.GraphService/ReleaseDraft',
+                request_serializer=kitter_dot_v1_dot_drafts__pb2.ReleaseDraftRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_drafts__pb2.ReleaseDraftResponse.FromString,
+                _registered_method=True)
+        self.AddStepPicture = channel.unary_unary(
+                '/kitter.v1.GraphService/AddStepPicture',
+                request_serializer=kitter_dot_v1_dot_drafts__pb2.AddStepPictureRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_drafts__pb2.AddStepPictureResponse.FromString,
+                _registered_method=True)
+        self.GetStepPicture = channel.unary_unary(
+                '/kitter.v1.GraphService/GetStepPicture',
+                request_serializer=kitter_dot_v1_dot_drafts__pb2.GetStepPictureRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_drafts__pb2.GetStepPictureResponse.FromString,
+                _registered_method=True)
         self.GetBriefing = channel.unary_unary(
                 '/kitter.v1.GraphService/GetBriefing',
                 request_serializer=kitter_dot_v1_dot_graph__pb2.GetBriefingRequest.SerializeToString,
@@ -76,6 +127,16 @@ class GraphServiceStub:
                 '/kitter.v1.GraphService/ListOrders',
                 request_serializer=kitter_dot_v1_dot_orders__pb2.ListOrdersRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_orders__pb2.ListOrdersResponse.FromString,
+                _registered_method=True)
+        self.GetOrderPage = channel.unary_unary(
+                '/kitter.v1.GraphService/GetOrderPage',
+                request_serializer=kitter_dot_v1_dot_orders__pb2.GetOrderPageRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_orders__pb2.GetOrderPageResponse.FromString,
+                _registered_method=True)
+        self.ImportOrders = channel.unary_unary(
+                '/kitter.v1.GraphService/ImportOrders',
+                request_serializer=kitter_dot_v1_dot_orders__pb2.ImportOrdersRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_orders__pb2.ImportOrdersResponse.FromString,
                 _registered_method=True)
         self.CancelOrder = channel.unary_unary(
                 '/kitter.v1.GraphService/CancelOrder',
@@ -131,6 +192,26 @@ class GraphServiceStub:
                 '/kitter.v1.GraphService/ListQueue',
                 request_serializer=kitter_dot_v1_dot_graph__pb2.ListQueueRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_graph__pb2.ListQueueResponse.FromString,
+                _registered_method=True)
+        self.GetQueuePage = channel.unary_unary(
+                '/kitter.v1.GraphService/GetQueuePage',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.GetQueuePageRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.GetQueuePageResponse.FromString,
+                _registered_method=True)
+        self.ListEntities = channel.unary_unary(
+                '/kitter.v1.GraphService/ListEntities',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.ListEntitiesRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.ListEntitiesResponse.FromString,
+                _registered_method=True)
+        self.ListNeighbours = channel.unary_unary(
+                '/kitter.v1.GraphService/ListNeighbours',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.ListNeighboursRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.ListNeighboursResponse.FromString,
+                _registered_method=True)
+        self.GetSurroundings = channel.unary_unary(
+                '/kitter.v1.GraphService/GetSurroundings',
+                request_serializer=kitter_dot_v1_dot_graph__pb2.GetSurroundingsRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_graph__pb2.GetSurroundingsResponse.FromString,
                 _registered_method=True)
         self.Review = channel.unary_unary(
                 '/kitter.v1.GraphService/Review',
@@ -189,6 +270,77 @@ class GraphServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListRecipes(self, request, context):
+        """The products that have a release or a draft, a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetRecipeView(self, request, context):
+        """A draft or a release with its checks, or NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRecipeChanges(self, request, context):
+        """How two of a product's recipes differ.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportRecipe(self, request, context):
+        """A draft or a release as YAML.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ImportRecipe(self, request, context):
+        """Makes a product's draft from documents, one import at a time and within five minutes. FAILED_PRECONDITION if
+        that would lose somebody's edits.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EditDraft(self, request, context):
+        """Changes a product's draft. INVALID_ARGUMENT for a value that no recipe can have.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DiscardDraft(self, request, context):
+        """Drops a draft. FAILED_PRECONDITION if it has changed since the caller saw it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReleaseDraft(self, request, context):
+        """Releases a draft. FAILED_PRECONDITION if it or the newest release has changed since the caller saw them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddStepPicture(self, request, context):
+        """Stores a picture, for steps to name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetStepPicture(self, request, context):
+        """A step's picture, or NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetBriefing(self, request, context):
         """All that state needs from the store to begin a unit. FAILED_PRECONDITION if the work orders have no such unit left.
         """
@@ -219,6 +371,20 @@ class GraphServiceServicer:
 
     def ListOrders(self, request, context):
         """The work orders, in the order of their queue.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetOrderPage(self, request, context):
+        """The open or the closed ones, a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ImportOrders(self, request, context):
+        """Queues the work orders of a table, as AddOrders does. INVALID_ARGUMENT names the line that is wrong.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -302,6 +468,34 @@ class GraphServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetQueuePage(self, request, context):
+        """The same a page at a time, with what else bears on each item.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListEntities(self, request, context):
+        """The entities whose names hold some words, a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListNeighbours(self, request, context):
+        """An entity's accepted and proposed links, a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSurroundings(self, request, context):
+        """What holds within two links of an entity, to go with a question to the link model.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Review(self, request, context):
         """Records a person's decisions, all or none. NOT_FOUND for a triple that only a recipe states, or nothing does.
         """
@@ -362,6 +556,56 @@ def add_GraphServiceServicer_to_server(servicer, server):
                     request_deserializer=kitter_dot_v1_dot_graph__pb2.ListProductsRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_graph__pb2.ListProductsResponse.SerializeToString,
             ),
+            'ListRecipes': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRecipes,
+                    request_deserializer=kitter_dot_v1_dot_drafts__pb2.ListRecipesRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_drafts__pb2.ListRecipesResponse.SerializeToString,
+            ),
+            'GetRecipeView': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetRecipeView,
+                    request_deserializer=kitter_dot_v1_dot_drafts__pb2.GetRecipeViewRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_drafts__pb2.GetRecipeViewResponse.SerializeToString,
+            ),
+            'ListRecipeChanges': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRecipeChanges,
+                    request_deserializer=kitter_dot_v1_dot_drafts__pb2.ListRecipeChangesRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_drafts__pb2.ListRecipeChangesResponse.SerializeToString,
+            ),
+            'ExportRecipe': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportRecipe,
+                    request_deserializer=kitter_dot_v1_dot_drafts__pb2.ExportRecipeRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_drafts__pb2.ExportRecipeResponse.SerializeToString,
+            ),
+            'ImportRecipe': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportRecipe,
+                    request_deserializer=kitter_dot_v1_dot_drafts__pb2.ImportRecipeRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_drafts__pb2.ImportRecipeResponse.SerializeToString,
+            ),
+            'EditDraft': grpc.unary_unary_rpc_method_handler(
+                    servicer.EditDraft,
+                    request_deserializer=kitter_dot_v1_dot_drafts__pb2.EditDraftRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_drafts__pb2.EditDraftResponse.SerializeToString,
+            ),
+            'DiscardDraft': grpc.unary_unary_rpc_method_handler(
+                    servicer.DiscardDraft,
+                    request_deserializer=kitter_dot_v1_dot_drafts__pb2.DiscardDraftRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_drafts__pb2.DiscardDraftResponse.SerializeToString,
+            ),
+            'ReleaseDraft': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReleaseDraft,
+                    request_deserializer=kitter_dot_v1_dot_drafts__pb2.ReleaseDraftRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_drafts__pb2.ReleaseDraftResponse.SerializeToString,
+            ),
+            'AddStepPicture': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddStepPicture,
+                    request_deserializer=kitter_dot_v1_dot_drafts__pb2.AddStepPictureRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_drafts__pb2.AddStepPictureResponse.SerializeToString,
+            ),
+            'GetStepPicture': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetStepPicture,
+                    request_deserializer=kitter_dot_v1_dot_drafts__pb2.GetStepPictureRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_drafts__pb2.GetStepPictureResponse.SerializeToString,
+            ),
             'GetBriefing': grpc.unary_unary_rpc_method_handler(
                     servicer.GetBriefing,
                     request_deserializer=kitter_dot_v1_dot_graph__pb2.GetBriefingRequest.FromString,
@@ -386,6 +630,16 @@ def add_GraphServiceServicer_to_server(servicer, server):
                     servicer.ListOrders,
                     request_deserializer=kitter_dot_v1_dot_orders__pb2.ListOrdersRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_orders__pb2.ListOrdersResponse.SerializeToString,
+            ),
+            'GetOrderPage': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetOrderPage,
+                    request_deserializer=kitter_dot_v1_dot_orders__pb2.GetOrderPageRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_orders__pb2.GetOrderPageResponse.SerializeToString,
+            ),
+            'ImportOrders': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportOrders,
+                    request_deserializer=kitter_dot_v1_dot_orders__pb2.ImportOrdersRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_orders__pb2.ImportOrdersResponse.SerializeToString,
             ),
             'CancelOrder': grpc.unary_unary_rpc_method_handler(
                     servicer.CancelOrder,
@@ -441,6 +695,26 @@ def add_GraphServiceServicer_to_server(servicer, server):
                     servicer.ListQueue,
                     request_deserializer=kitter_dot_v1_dot_graph__pb2.ListQueueRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_graph__pb2.ListQueueResponse.SerializeToString,
+            ),
+            'GetQueuePage': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetQueuePage,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.GetQueuePageRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.GetQueuePageResponse.SerializeToString,
+            ),
+            'ListEntities': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListEntities,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.ListEntitiesRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.ListEntitiesResponse.SerializeToString,
+            ),
+            'ListNeighbours': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListNeighbours,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.ListNeighboursRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.ListNeighboursResponse.SerializeToString,
+            ),
+            'GetSurroundings': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSurroundings,
+                    request_deserializer=kitter_dot_v1_dot_graph__pb2.GetSurroundingsRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_graph__pb2.GetSurroundingsResponse.SerializeToString,
             ),
             'Review': grpc.unary_unary_rpc_method_handler(
                     servicer.Review,
@@ -555,6 +829,276 @@ class GraphService:
             '/kitter.v1.GraphService/ListProducts',
             kitter_dot_v1_dot_graph__pb2.ListProductsRequest.SerializeToString,
             kitter_dot_v1_dot_graph__pb2.ListProductsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRecipes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/ListRecipes',
+            kitter_dot_v1_dot_drafts__pb2.ListRecipesRequest.SerializeToString,
+            kitter_dot_v1_dot_drafts__pb2.ListRecipesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetRecipeView(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/GetRecipeView',
+            kitter_dot_v1_dot_drafts__pb2.GetRecipeViewRequest.SerializeToString,
+            kitter_dot_v1_dot_drafts__pb2.GetRecipeViewResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRecipeChanges(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/ListRecipeChanges',
+            kitter_dot_v1_dot_drafts__pb2.ListRecipeChangesRequest.SerializeToString,
+            kitter_dot_v1_dot_drafts__pb2.ListRecipeChangesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportRecipe(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/ExportRecipe',
+            kitter_dot_v1_dot_drafts__pb2.ExportRecipeRequest.SerializeToString,
+            kitter_dot_v1_dot_drafts__pb2.ExportRecipeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportRecipe(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/ImportRecipe',
+            kitter_dot_v1_dot_drafts__pb2.ImportRecipeRequest.SerializeToString,
+            kitter_dot_v1_dot_drafts__pb2.ImportRecipeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EditDraft(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/EditDraft',
+            kitter_dot_v1_dot_drafts__pb2.EditDraftRequest.SerializeToString,
+            kitter_dot_v1_dot_drafts__pb2.EditDraftResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DiscardDraft(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/DiscardDraft',
+            kitter_dot_v1_dot_drafts__pb2.DiscardDraftRequest.SerializeToString,
+            kitter_dot_v1_dot_drafts__pb2.DiscardDraftResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReleaseDraft(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/ReleaseDraft',
+            kitter_dot_v1_dot_drafts__pb2.ReleaseDraftRequest.SerializeToString,
+            kitter_dot_v1_dot_drafts__pb2.ReleaseDraftResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddStepPicture(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/AddStepPicture',
+            kitter_dot_v1_dot_drafts__pb2.AddStepPictureRequest.SerializeToString,
+            kitter_dot_v1_dot_drafts__pb2.AddStepPictureResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetStepPicture(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/GetStepPicture',
+            kitter_dot_v1_dot_drafts__pb2.GetStepPictureRequest.SerializeToString,
+            kitter_dot_v1_dot_drafts__pb2.GetStepPictureResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -690,6 +1234,60 @@ class GraphService:
             '/kitter.v1.GraphService/ListOrders',
             kitter_dot_v1_dot_orders__pb2.ListOrdersRequest.SerializeToString,
             kitter_dot_v1_dot_orders__pb2.ListOrdersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetOrderPage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/GetOrderPage',
+            kitter_dot_v1_dot_orders__pb2.GetOrderPageRequest.SerializeToString,
+            kitter_dot_v1_dot_orders__pb2.GetOrderPageResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportOrders(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/ImportOrders',
+            kitter_dot_v1_dot_orders__pb2.ImportOrdersRequest.SerializeToString,
+            kitter_dot_v1_dot_orders__pb2.ImportOrdersResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -987,6 +1585,114 @@ class GraphService:
             '/kitter.v1.GraphService/ListQueue',
             kitter_dot_v1_dot_graph__pb2.ListQueueRequest.SerializeToString,
             kitter_dot_v1_dot_graph__pb2.ListQueueResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetQueuePage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/GetQueuePage',
+            kitter_dot_v1_dot_graph__pb2.GetQueuePageRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.GetQueuePageResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListEntities(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/ListEntities',
+            kitter_dot_v1_dot_graph__pb2.ListEntitiesRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.ListEntitiesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListNeighbours(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/ListNeighbours',
+            kitter_dot_v1_dot_graph__pb2.ListNeighboursRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.ListNeighboursResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSurroundings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/GetSurroundings',
+            kitter_dot_v1_dot_graph__pb2.GetSurroundingsRequest.SerializeToString,
+            kitter_dot_v1_dot_graph__pb2.GetSurroundingsResponse.FromString,
             options,
             channel_credentials,
             insecure,

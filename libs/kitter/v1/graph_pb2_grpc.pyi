@@ -5,6 +5,7 @@ What is stored: the ontology, recipes, facts and finished units."""
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from kitter.v1 import drafts_pb2 as _drafts_pb2
 from kitter.v1 import experience_pb2 as _experience_pb2
 from kitter.v1 import graph_pb2 as _graph_pb2
 from kitter.v1 import orders_pb2 as _orders_pb2
@@ -41,6 +42,28 @@ class GraphServiceStub:
     """A released recipe, or NOT_FOUND."""
     ListProducts: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ListProductsRequest, _graph_pb2.ListProductsResponse]
     """The products that have a release."""
+    ListRecipes: _grpc.UnaryUnaryMultiCallable[_drafts_pb2.ListRecipesRequest, _drafts_pb2.ListRecipesResponse]
+    """The products that have a release or a draft, a page at a time."""
+    GetRecipeView: _grpc.UnaryUnaryMultiCallable[_drafts_pb2.GetRecipeViewRequest, _drafts_pb2.GetRecipeViewResponse]
+    """A draft or a release with its checks, or NOT_FOUND."""
+    ListRecipeChanges: _grpc.UnaryUnaryMultiCallable[_drafts_pb2.ListRecipeChangesRequest, _drafts_pb2.ListRecipeChangesResponse]
+    """How two of a product's recipes differ."""
+    ExportRecipe: _grpc.UnaryUnaryMultiCallable[_drafts_pb2.ExportRecipeRequest, _drafts_pb2.ExportRecipeResponse]
+    """A draft or a release as YAML."""
+    ImportRecipe: _grpc.UnaryUnaryMultiCallable[_drafts_pb2.ImportRecipeRequest, _drafts_pb2.ImportRecipeResponse]
+    """Makes a product's draft from documents, one import at a time and within five minutes. FAILED_PRECONDITION if
+    that would lose somebody's edits.
+    """
+    EditDraft: _grpc.UnaryUnaryMultiCallable[_drafts_pb2.EditDraftRequest, _drafts_pb2.EditDraftResponse]
+    """Changes a product's draft. INVALID_ARGUMENT for a value that no recipe can have."""
+    DiscardDraft: _grpc.UnaryUnaryMultiCallable[_drafts_pb2.DiscardDraftRequest, _drafts_pb2.DiscardDraftResponse]
+    """Drops a draft. FAILED_PRECONDITION if it has changed since the caller saw it."""
+    ReleaseDraft: _grpc.UnaryUnaryMultiCallable[_drafts_pb2.ReleaseDraftRequest, _drafts_pb2.ReleaseDraftResponse]
+    """Releases a draft. FAILED_PRECONDITION if it or the newest release has changed since the caller saw them."""
+    AddStepPicture: _grpc.UnaryUnaryMultiCallable[_drafts_pb2.AddStepPictureRequest, _drafts_pb2.AddStepPictureResponse]
+    """Stores a picture, for steps to name."""
+    GetStepPicture: _grpc.UnaryUnaryMultiCallable[_drafts_pb2.GetStepPictureRequest, _drafts_pb2.GetStepPictureResponse]
+    """A step's picture, or NOT_FOUND."""
     GetBriefing: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetBriefingRequest, _graph_pb2.GetBriefingResponse]
     """All that state needs from the store to begin a unit. FAILED_PRECONDITION if the work orders have no such unit left."""
     GetUnit: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetUnitRequest, _graph_pb2.GetUnitResponse]
@@ -51,6 +74,10 @@ class GraphServiceStub:
     """Queues work orders, all or none; sending one again changes nothing. FAILED_PRECONDITION if an id or a serial is taken."""
     ListOrders: _grpc.UnaryStreamMultiCallable[_orders_pb2.ListOrdersRequest, _orders_pb2.ListOrdersResponse]
     """The work orders, in the order of their queue."""
+    GetOrderPage: _grpc.UnaryUnaryMultiCallable[_orders_pb2.GetOrderPageRequest, _orders_pb2.GetOrderPageResponse]
+    """The open or the closed ones, a page at a time."""
+    ImportOrders: _grpc.UnaryUnaryMultiCallable[_orders_pb2.ImportOrdersRequest, _orders_pb2.ImportOrdersResponse]
+    """Queues the work orders of a table, as AddOrders does. INVALID_ARGUMENT names the line that is wrong."""
     CancelOrder: _grpc.UnaryUnaryMultiCallable[_orders_pb2.CancelOrderRequest, _orders_pb2.CancelOrderResponse]
     """Takes what is left of a work order off the queue."""
     EraseHabits: _grpc.UnaryUnaryMultiCallable[_graph_pb2.EraseHabitsRequest, _graph_pb2.EraseHabitsResponse]
@@ -75,6 +102,14 @@ class GraphServiceStub:
     """What holds: each accepted triple once, with merged names replaced and without provenance."""
     ListQueue: _grpc.UnaryStreamMultiCallable[_graph_pb2.ListQueueRequest, _graph_pb2.ListQueueResponse]
     """What awaits review, the least confident first."""
+    GetQueuePage: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetQueuePageRequest, _graph_pb2.GetQueuePageResponse]
+    """The same a page at a time, with what else bears on each item."""
+    ListEntities: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ListEntitiesRequest, _graph_pb2.ListEntitiesResponse]
+    """The entities whose names hold some words, a page at a time."""
+    ListNeighbours: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ListNeighboursRequest, _graph_pb2.ListNeighboursResponse]
+    """An entity's accepted and proposed links, a page at a time."""
+    GetSurroundings: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetSurroundingsRequest, _graph_pb2.GetSurroundingsResponse]
+    """What holds within two links of an entity, to go with a question to the link model."""
     Review: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ReviewRequest, _graph_pb2.ReviewResponse]
     """Records a person's decisions, all or none. NOT_FOUND for a triple that only a recipe states, or nothing does."""
     GetOntology: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetOntologyRequest, _graph_pb2.GetOntologyResponse]
@@ -99,6 +134,28 @@ class GraphServiceAsyncStub(GraphServiceStub):
     """A released recipe, or NOT_FOUND."""
     ListProducts: _aio.UnaryUnaryMultiCallable[_graph_pb2.ListProductsRequest, _graph_pb2.ListProductsResponse]  # type: ignore[assignment]
     """The products that have a release."""
+    ListRecipes: _aio.UnaryUnaryMultiCallable[_drafts_pb2.ListRecipesRequest, _drafts_pb2.ListRecipesResponse]  # type: ignore[assignment]
+    """The products that have a release or a draft, a page at a time."""
+    GetRecipeView: _aio.UnaryUnaryMultiCallable[_drafts_pb2.GetRecipeViewRequest, _drafts_pb2.GetRecipeViewResponse]  # type: ignore[assignment]
+    """A draft or a release with its checks, or NOT_FOUND."""
+    ListRecipeChanges: _aio.UnaryUnaryMultiCallable[_drafts_pb2.ListRecipeChangesRequest, _drafts_pb2.ListRecipeChangesResponse]  # type: ignore[assignment]
+    """How two of a product's recipes differ."""
+    ExportRecipe: _aio.UnaryUnaryMultiCallable[_drafts_pb2.ExportRecipeRequest, _drafts_pb2.ExportRecipeResponse]  # type: ignore[assignment]
+    """A draft or a release as YAML."""
+    ImportRecipe: _aio.UnaryUnaryMultiCallable[_drafts_pb2.ImportRecipeRequest, _drafts_pb2.ImportRecipeResponse]  # type: ignore[assignment]
+    """Makes a product's draft from documents, one import at a time and within five minutes. FAILED_PRECONDITION if
+    that would lose somebody's edits.
+    """
+    EditDraft: _aio.UnaryUnaryMultiCallable[_drafts_pb2.EditDraftRequest, _drafts_pb2.EditDraftResponse]  # type: ignore[assignment]
+    """Changes a product's draft. INVALID_ARGUMENT for a value that no recipe can have."""
+    DiscardDraft: _aio.UnaryUnaryMultiCallable[_drafts_pb2.DiscardDraftRequest, _drafts_pb2.DiscardDraftResponse]  # type: ignore[assignment]
+    """Drops a draft. FAILED_PRECONDITION if it has changed since the caller saw it."""
+    ReleaseDraft: _aio.UnaryUnaryMultiCallable[_drafts_pb2.ReleaseDraftRequest, _drafts_pb2.ReleaseDraftResponse]  # type: ignore[assignment]
+    """Releases a draft. FAILED_PRECONDITION if it or the newest release has changed since the caller saw them."""
+    AddStepPicture: _aio.UnaryUnaryMultiCallable[_drafts_pb2.AddStepPictureRequest, _drafts_pb2.AddStepPictureResponse]  # type: ignore[assignment]
+    """Stores a picture, for steps to name."""
+    GetStepPicture: _aio.UnaryUnaryMultiCallable[_drafts_pb2.GetStepPictureRequest, _drafts_pb2.GetStepPictureResponse]  # type: ignore[assignment]
+    """A step's picture, or NOT_FOUND."""
     GetBriefing: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetBriefingRequest, _graph_pb2.GetBriefingResponse]  # type: ignore[assignment]
     """All that state needs from the store to begin a unit. FAILED_PRECONDITION if the work orders have no such unit left."""
     GetUnit: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetUnitRequest, _graph_pb2.GetUnitResponse]  # type: ignore[assignment]
@@ -109,6 +166,10 @@ class GraphServiceAsyncStub(GraphServiceStub):
     """Queues work orders, all or none; sending one again changes nothing. FAILED_PRECONDITION if an id or a serial is taken."""
     ListOrders: _aio.UnaryStreamMultiCallable[_orders_pb2.ListOrdersRequest, _orders_pb2.ListOrdersResponse]  # type: ignore[assignment]
     """The work orders, in the order of their queue."""
+    GetOrderPage: _aio.UnaryUnaryMultiCallable[_orders_pb2.GetOrderPageRequest, _orders_pb2.GetOrderPageResponse]  # type: ignore[assignment]
+    """The open or the closed ones, a page at a time."""
+    ImportOrders: _aio.UnaryUnaryMultiCallable[_orders_pb2.ImportOrdersRequest, _orders_pb2.ImportOrdersResponse]  # type: ignore[assignment]
+    """Queues the work orders of a table, as AddOrders does. INVALID_ARGUMENT names the line that is wrong."""
     CancelOrder: _aio.UnaryUnaryMultiCallable[_orders_pb2.CancelOrderRequest, _orders_pb2.CancelOrderResponse]  # type: ignore[assignment]
     """Takes what is left of a work order off the queue."""
     EraseHabits: _aio.UnaryUnaryMultiCallable[_graph_pb2.EraseHabitsRequest, _graph_pb2.EraseHabitsResponse]  # type: ignore[assignment]
@@ -133,6 +194,14 @@ class GraphServiceAsyncStub(GraphServiceStub):
     """What holds: each accepted triple once, with merged names replaced and without provenance."""
     ListQueue: _aio.UnaryStreamMultiCallable[_graph_pb2.ListQueueRequest, _graph_pb2.ListQueueResponse]  # type: ignore[assignment]
     """What awaits review, the least confident first."""
+    GetQueuePage: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetQueuePageRequest, _graph_pb2.GetQueuePageResponse]  # type: ignore[assignment]
+    """The same a page at a time, with what else bears on each item."""
+    ListEntities: _aio.UnaryUnaryMultiCallable[_graph_pb2.ListEntitiesRequest, _graph_pb2.ListEntitiesResponse]  # type: ignore[assignment]
+    """The entities whose names hold some words, a page at a time."""
+    ListNeighbours: _aio.UnaryUnaryMultiCallable[_graph_pb2.ListNeighboursRequest, _graph_pb2.ListNeighboursResponse]  # type: ignore[assignment]
+    """An entity's accepted and proposed links, a page at a time."""
+    GetSurroundings: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetSurroundingsRequest, _graph_pb2.GetSurroundingsResponse]  # type: ignore[assignment]
+    """What holds within two links of an entity, to go with a question to the link model."""
     Review: _aio.UnaryUnaryMultiCallable[_graph_pb2.ReviewRequest, _graph_pb2.ReviewResponse]  # type: ignore[assignment]
     """Records a person's decisions, all or none. NOT_FOUND for a triple that only a recipe states, or nothing does."""
     GetOntology: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetOntologyRequest, _graph_pb2.GetOntologyResponse]  # type: ignore[assignment]
@@ -174,6 +243,88 @@ class GraphServiceServicer(metaclass=_abc_1.ABCMeta):
         """The products that have a release."""
 
     @_abc_1.abstractmethod
+    def ListRecipes(
+        self,
+        request: _drafts_pb2.ListRecipesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_drafts_pb2.ListRecipesResponse, _abc.Awaitable[_drafts_pb2.ListRecipesResponse]]:
+        """The products that have a release or a draft, a page at a time."""
+
+    @_abc_1.abstractmethod
+    def GetRecipeView(
+        self,
+        request: _drafts_pb2.GetRecipeViewRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_drafts_pb2.GetRecipeViewResponse, _abc.Awaitable[_drafts_pb2.GetRecipeViewResponse]]:
+        """A draft or a release with its checks, or NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def ListRecipeChanges(
+        self,
+        request: _drafts_pb2.ListRecipeChangesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_drafts_pb2.ListRecipeChangesResponse, _abc.Awaitable[_drafts_pb2.ListRecipeChangesResponse]]:
+        """How two of a product's recipes differ."""
+
+    @_abc_1.abstractmethod
+    def ExportRecipe(
+        self,
+        request: _drafts_pb2.ExportRecipeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_drafts_pb2.ExportRecipeResponse, _abc.Awaitable[_drafts_pb2.ExportRecipeResponse]]:
+        """A draft or a release as YAML."""
+
+    @_abc_1.abstractmethod
+    def ImportRecipe(
+        self,
+        request: _drafts_pb2.ImportRecipeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_drafts_pb2.ImportRecipeResponse, _abc.Awaitable[_drafts_pb2.ImportRecipeResponse]]:
+        """Makes a product's draft from documents, one import at a time and within five minutes. FAILED_PRECONDITION if
+        that would lose somebody's edits.
+        """
+
+    @_abc_1.abstractmethod
+    def EditDraft(
+        self,
+        request: _drafts_pb2.EditDraftRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_drafts_pb2.EditDraftResponse, _abc.Awaitable[_drafts_pb2.EditDraftResponse]]:
+        """Changes a product's draft. INVALID_ARGUMENT for a value that no recipe can have."""
+
+    @_abc_1.abstractmethod
+    def DiscardDraft(
+        self,
+        request: _drafts_pb2.DiscardDraftRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_drafts_pb2.DiscardDraftResponse, _abc.Awaitable[_drafts_pb2.DiscardDraftResponse]]:
+        """Drops a draft. FAILED_PRECONDITION if it has changed since the caller saw it."""
+
+    @_abc_1.abstractmethod
+    def ReleaseDraft(
+        self,
+        request: _drafts_pb2.ReleaseDraftRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_drafts_pb2.ReleaseDraftResponse, _abc.Awaitable[_drafts_pb2.ReleaseDraftResponse]]:
+        """Releases a draft. FAILED_PRECONDITION if it or the newest release has changed since the caller saw them."""
+
+    @_abc_1.abstractmethod
+    def AddStepPicture(
+        self,
+        request: _drafts_pb2.AddStepPictureRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_drafts_pb2.AddStepPictureResponse, _abc.Awaitable[_drafts_pb2.AddStepPictureResponse]]:
+        """Stores a picture, for steps to name."""
+
+    @_abc_1.abstractmethod
+    def GetStepPicture(
+        self,
+        request: _drafts_pb2.GetStepPictureRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_drafts_pb2.GetStepPictureResponse, _abc.Awaitable[_drafts_pb2.GetStepPictureResponse]]:
+        """A step's picture, or NOT_FOUND."""
+
+    @_abc_1.abstractmethod
     def GetBriefing(
         self,
         request: _graph_pb2.GetBriefingRequest,
@@ -212,6 +363,22 @@ class GraphServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_orders_pb2.ListOrdersResponse], _abc.AsyncIterator[_orders_pb2.ListOrdersResponse]]:
         """The work orders, in the order of their queue."""
+
+    @_abc_1.abstractmethod
+    def GetOrderPage(
+        self,
+        request: _orders_pb2.GetOrderPageRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orders_pb2.GetOrderPageResponse, _abc.Awaitable[_orders_pb2.GetOrderPageResponse]]:
+        """The open or the closed ones, a page at a time."""
+
+    @_abc_1.abstractmethod
+    def ImportOrders(
+        self,
+        request: _orders_pb2.ImportOrdersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orders_pb2.ImportOrdersResponse, _abc.Awaitable[_orders_pb2.ImportOrdersResponse]]:
+        """Queues the work orders of a table, as AddOrders does. INVALID_ARGUMENT names the line that is wrong."""
 
     @_abc_1.abstractmethod
     def CancelOrder(
@@ -302,6 +469,38 @@ class GraphServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_graph_pb2.ListQueueResponse], _abc.AsyncIterator[_graph_pb2.ListQueueResponse]]:
         """What awaits review, the least confident first."""
+
+    @_abc_1.abstractmethod
+    def GetQueuePage(
+        self,
+        request: _graph_pb2.GetQueuePageRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.GetQueuePageResponse, _abc.Awaitable[_graph_pb2.GetQueuePageResponse]]:
+        """The same a page at a time, with what else bears on each item."""
+
+    @_abc_1.abstractmethod
+    def ListEntities(
+        self,
+        request: _graph_pb2.ListEntitiesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.ListEntitiesResponse, _abc.Awaitable[_graph_pb2.ListEntitiesResponse]]:
+        """The entities whose names hold some words, a page at a time."""
+
+    @_abc_1.abstractmethod
+    def ListNeighbours(
+        self,
+        request: _graph_pb2.ListNeighboursRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.ListNeighboursResponse, _abc.Awaitable[_graph_pb2.ListNeighboursResponse]]:
+        """An entity's accepted and proposed links, a page at a time."""
+
+    @_abc_1.abstractmethod
+    def GetSurroundings(
+        self,
+        request: _graph_pb2.GetSurroundingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.GetSurroundingsResponse, _abc.Awaitable[_graph_pb2.GetSurroundingsResponse]]:
+        """What holds within two links of an entity, to go with a question to the link model."""
 
     @_abc_1.abstractmethod
     def Review(

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16kitter/v1/orders.proto\x12\tkitter.v1\"P\n\tOrderLine\x12\x0f\n\x07product\x18\x01 \x01(\t\x12\x10\n\x08quantity\x18\x02 \x01(\r\x12\x0e\n\x06serial\x18\x03 \x01(\t\x12\x10\n\x08\x66inished\x18\x04 \x01(\r\"o\n\tWorkOrder\x12\n\n\x02id\x18\x01 \x01(\t\x12#\n\x05lines\x18\x02 \x03(\x0b\x32\x14.kitter.v1.OrderLine\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x11\n\tcancelled\x18\x04 \x01(\x08\x12\x0c\n\x04\x63\x65ll\x18\x05 \x01(\t\"8\n\x10\x41\x64\x64OrdersRequest\x12$\n\x06orders\x18\x01 \x03(\x0b\x32\x14.kitter.v1.WorkOrder\"\"\n\x11\x41\x64\x64OrdersResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\r\"#\n\x11ListOrdersRequest\x12\x0e\n\x06\x63losed\x18\x01 \x01(\x08\":\n\x12ListOrdersResponse\x12$\n\x06orders\x18\x01 \x03(\x0b\x32\x14.kitter.v1.WorkOrder\" \n\x12\x43\x61ncelOrderRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x15\n\x13\x43\x61ncelOrderResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16kitter/v1/orders.proto\x12\tkitter.v1\"P\n\tOrderLine\x12\x0f\n\x07product\x18\x01 \x01(\t\x12\x10\n\x08quantity\x18\x02 \x01(\r\x12\x0e\n\x06serial\x18\x03 \x01(\t\x12\x10\n\x08\x66inished\x18\x04 \x01(\r\"o\n\tWorkOrder\x12\n\n\x02id\x18\x01 \x01(\t\x12#\n\x05lines\x18\x02 \x03(\x0b\x32\x14.kitter.v1.OrderLine\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x11\n\tcancelled\x18\x04 \x01(\x08\x12\x0c\n\x04\x63\x65ll\x18\x05 \x01(\t\"8\n\x10\x41\x64\x64OrdersRequest\x12$\n\x06orders\x18\x01 \x03(\x0b\x32\x14.kitter.v1.WorkOrder\"\"\n\x11\x41\x64\x64OrdersResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\r\"#\n\x11ListOrdersRequest\x12\x0e\n\x06\x63losed\x18\x01 \x01(\x08\":\n\x12ListOrdersResponse\x12$\n\x06orders\x18\x01 \x03(\x0b\x32\x14.kitter.v1.WorkOrder\" \n\x12\x43\x61ncelOrderRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x15\n\x13\x43\x61ncelOrderResponse\"4\n\x13ImportOrdersRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"8\n\x14ImportOrdersResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\r\x12\x11\n\tunchanged\x18\x02 \x01(\r\"R\n\x13GetOrderPageRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x63losed\x18\x02 \x01(\x08\x12\x0e\n\x06offset\x18\x03 \x01(\r\x12\r\n\x05\x63ount\x18\x04 \x01(\r\"K\n\x14GetOrderPageResponse\x12$\n\x06orders\x18\x01 \x03(\x0b\x32\x14.kitter.v1.WorkOrder\x12\r\n\x05total\x18\x02 \x01(\rb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -47,4 +47,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CANCELORDERREQUEST']._serialized_end=455
   _globals['_CANCELORDERRESPONSE']._serialized_start=457
   _globals['_CANCELORDERRESPONSE']._serialized_end=478
+  _globals['_IMPORTORDERSREQUEST']._serialized_start=480
+  _globals['_IMPORTORDERSREQUEST']._serialized_end=532
+  _globals['_IMPORTORDERSRESPONSE']._serialized_start=534
+  _globals['_IMPORTORDERSRESPONSE']._serialized_end=590
+  _globals['_GETORDERPAGEREQUEST']._serialized_start=592
+  _globals['_GETORDERPAGEREQUEST']._serialized_end=674
+  _globals['_GETORDERPAGERESPONSE']._serialized_start=676
+  _globals['_GETORDERPAGERESPONSE']._serialized_end=751
 # @@protoc_insertion_point(module_scope)

@@ -320,6 +320,7 @@ class Step(_message.Message):
     OPTIONAL_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
     HIDES_FIELD_NUMBER: _builtins.int
+    PICTURE_SHA256_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique in its recipe."""
     text: _builtins.str
@@ -338,6 +339,10 @@ class Step(_message.Message):
     """A picture of it: a path from the recipe's file, or a URL; may be empty."""
     optional: _builtins.bool
     """True if a unit is complete without it."""
+    picture_sha256: _builtins.str
+    """Names its picture in the store, for GraphService.GetStepPicture; empty if the store has none. It is the SHA-256 of
+    the file that was given. A release that leaves it out keeps that of the last one with the same `picture`.
+    """
     @_builtins.property
     def after(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The steps that must be complete first."""
@@ -399,10 +404,11 @@ class Step(_message.Message):
         optional: _builtins.bool = ...,
         limits: _abc.Iterable[Global___Limit] | None = ...,
         hides: _abc.Iterable[_builtins.str] | None = ...,
+        picture_sha256: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "seconds", b"seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "after", b"after", "evidence", b"evidence", "hides", b"hides", "id", b"id", "limits", b"limits", "materials", b"materials", "operation", b"operation", "optional", b"optional", "parts", b"parts", "parts_unknown", b"parts_unknown", "picture", b"picture", "precautions", b"precautions", "seconds", b"seconds", "sentences", b"sentences", "standards", b"standards", "text", b"text", "tools", b"tools", "works_on", b"works_on"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "after", b"after", "evidence", b"evidence", "hides", b"hides", "id", b"id", "limits", b"limits", "materials", b"materials", "operation", b"operation", "optional", b"optional", "parts", b"parts", "parts_unknown", b"parts_unknown", "picture", b"picture", "picture_sha256", b"picture_sha256", "precautions", b"precautions", "seconds", b"seconds", "sentences", b"sentences", "standards", b"standards", "text", b"text", "tools", b"tools", "works_on", b"works_on"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
     _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015

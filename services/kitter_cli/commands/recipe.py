@@ -91,9 +91,8 @@ def release(
     from kitter.knowledge.releases import step_entities
     from kitter.recipes.check import refuse_errors
     from kitter.recipes.file import inspect_recipe
-    from kitter.recipes.wire import to_message
-    from kitter.v1.graph_pb2 import AddFactsRequest, ReleaseRecipeRequest
-    from kitter_cli.recipe_store import open_graph
+    from kitter.v1.graph_pb2 import AddFactsRequest
+    from kitter_cli.recipe_store import open_graph, release_with_pictures
 
     recipe, problems = inspect_recipe(file)
     refuse_errors(problems)
@@ -102,7 +101,7 @@ def release(
     adviser = None if no_model else optional_adviser(model)
     predicted = adviser.proposals(recipe) if adviser else []
     with open_graph() as graph:
-        version = graph.ReleaseRecipe(ReleaseRecipeRequest(recipe=to_message(recipe))).version
+        version = release_with_pictures(graph, recipe, file.parent)
         graph.AddFacts(AddFactsRequest(facts=predicted))
         steps = step_entities(recipe)
         waiting = sum(item.proposals[0].triple.head in steps for item in list_queue(graph))

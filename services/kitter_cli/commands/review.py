@@ -96,8 +96,8 @@ def correct(
     as_json: JsonOption = False,
 ) -> None:
     """Reject a fact, and accept it with another head, relation or tail."""
-    from kitter.knowledge.facts import REJECTED, id_of, triple_of
-    from kitter.recipes.facts import PREFIXES, bare_name
+    from kitter.knowledge.facts import REJECTED, id_of, link_of, triple_of
+    from kitter.recipes.facts import corrected
     from kitter.v1.graph_pb2 import Decision, Fact
     from kitter_cli.fact_output import fact_words
     from kitter_cli.recipe_store import open_graph
@@ -106,10 +106,7 @@ def correct(
         raise BadInput("say what is right, with --head, --relation, --tail or --count")
     with open_graph() as graph:
         (wrong,) = _triples_named(graph, [name])
-        relation, bare = relation or wrong.relation, bare_name(wrong.relation, wrong.tail)
-        of_recipe = bare != wrong.tail or (wrong.relation == "picks" and "/" in wrong.head)
-        prefix = PREFIXES.get(relation, "") if of_recipe else ""
-        right = head or wrong.head, relation, prefix + (tail or bare).removeprefix(prefix)
+        right = corrected(link_of(wrong), head, relation, tail)
         decision = Decision(triple=wrong, status=REJECTED, correction=triple_of(right), count=count)
         record_decisions(graph, [decision], by)
     words = f"accepted {id_of(right)}  {fact_words(Fact(triple=decision.correction, count=count))}"
