@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from kitter.errors import needing_extra
-from kitter.knowledge.facts import REJECTED, link_of, proposal
+from kitter.knowledge.facts import REJECTED, link_of
 from kitter.knowledge.graph import Graph, list_facts
-from kitter.recipes.facts import PICKS
 from kitter.recipes.model import Recipe
 from kitter.settings import read_settings
 from kitter.upgrades.shelf import Shelf
@@ -14,25 +13,20 @@ from kitter.v1.graph_pb2 import Fact, ListFactsRequest
 
 with needing_extra("inference"):
     from kitter.links.predictor import Predictor
+    from kitter.recipes.advice import model_source, proposals_of
     from kitter.recipes.findings import Finding, model_findings
 
 
 class Adviser:
     def __init__(self, model: Path | None) -> None:
         self._predictor = Predictor.load(model or Shelf.of(read_settings(), "links").serving())
-        self.source = f"model:{self._predictor.card.version}"
+        self.source = model_source(self._predictor)
 
     def findings(self, recipe: Recipe) -> list[Finding]:
         return model_findings(recipe, self._predictor)
 
     def proposals(self, recipe: Recipe) -> list[Fact]:
-        """What is missing and has room in the recipe. To change what the recipe states is the engineer's part."""
-        left = recipe.parts_left()
-        return [
-            proposal(each.fact, source=self.source, confidence=each.probability, because=each.because, count=each.count)
-            for each in self.findings(recipe)
-            if each.kind != "implausible" and (each.fact[1] != PICKS or each.fact[2] in left)
-        ]
+        return proposals_of(recipe, self.findings(recipe), self.source)
 
 
 def unrejected(graph: Graph, findings: Iterable[Finding]) -> list[Finding]:

@@ -4,17 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from kitter.builds.rules import kind_name
+from kitter.knowledge.as_built import known_by
 from kitter.progress.phrases import describe_mistake, describe_withheld
-from kitter.v1 import recipe_pb2
 from kitter.v1.events_pb2 import StepCompleted, UnitFinished
 from kitter.v1.state_pb2 import Progress, StepStatus
-
-_KNOWN_BY = {
-    recipe_pb2.EVIDENCE_FIXTURE: "seen on the fixture",
-    recipe_pb2.EVIDENCE_TRAY: "seen to leave the tray",
-    recipe_pb2.EVIDENCE_TOUCH: "confirmed by the operator",
-    recipe_pb2.EVIDENCE_VALUE: "measured within its limits",
-}
 
 
 def progress_words(progress: Progress) -> str:
@@ -56,7 +49,7 @@ def unit_words(record: dict[str, Any]) -> str:
 def _step_document(step: StepCompleted) -> dict[str, Any]:
     return {
         "step": step.step,
-        "evidence": _KNOWN_BY.get(step.evidence, "not known"),
+        "evidence": known_by(step),
         "operator": step.operator,
         "parts": [
             {"part": p.part, "count": p.count, "lots": [e.lot or None for e in step.lots if e.part == p.part] or [None]}

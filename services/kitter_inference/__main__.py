@@ -5,7 +5,14 @@ import asyncio
 from kitter.links.predictor import Predictor
 from kitter.runtime.models import Serving
 from kitter.runtime.service import Runtime, run
-from kitter.v1.inference_pb2 import JudgeRequest, JudgeResponse, RankRequest, RankResponse
+from kitter.v1.inference_pb2 import (
+    JudgeRecipeRequest,
+    JudgeRecipeResponse,
+    JudgeRequest,
+    JudgeResponse,
+    RankRequest,
+    RankResponse,
+)
 from kitter.v1.inference_pb2_grpc import InferenceServiceServicer, add_InferenceServiceServicer_to_server
 
 
@@ -20,6 +27,11 @@ class Servicer(InferenceServiceServicer):
 
     async def Judge(self, request: JudgeRequest, _: object) -> JudgeResponse:
         return await asyncio.to_thread(self._model.current.verdict, request)
+
+    async def JudgeRecipe(self, request: JudgeRecipeRequest, _: object) -> JudgeRecipeResponse:
+        from kitter.recipes.advice import judge_recipe  # networkx is too slow to import at the service's start.
+
+        return await asyncio.to_thread(judge_recipe, request, self._model.current)
 
 
 async def main(runtime: Runtime) -> None:

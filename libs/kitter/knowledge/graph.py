@@ -1,5 +1,6 @@
 """The graph's API over a store. It takes the requests of graph.proto, so a caller cannot tell it from the service."""
 
+import math
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -12,15 +13,18 @@ from kitter.example import gearbox
 from kitter.knowledge import backup, briefings, browsing, experience, orders, releases, review, units
 from kitter.knowledge.additions import changes
 from kitter.knowledge.admission import MOST_SHOWN, admit, describe, faults, respell, unknown_terms
+from kitter.knowledge.as_built import record_table, summary_table
 from kitter.knowledge.backlog import Backlog
+from kitter.knowledge.catalogue import Catalogue
 from kitter.knowledge.facts import ACCEPTED, PROPOSED, RECIPE_SOURCE, SAME_AS, Link, key_of, link_of, triple_of
 from kitter.knowledge.merges import Merges
 from kitter.knowledge.ontology import Ontology, OntologyFile, term
 from kitter.knowledge.order_files import read_given_orders
-from kitter.knowledge.pieces import PAGE_BYTES
+from kitter.knowledge.pieces import PAGE_BYTES, cut
 from kitter.knowledge.recipe_calls import RecipeCalls
 from kitter.knowledge.store import Batch, Pattern, Store
-from kitter.v1 import experience_pb2, orders_pb2
+from kitter.knowledge.unit_figures import figures
+from kitter.v1 import experience_pb2, orders_pb2, units_pb2
 from kitter.v1 import graph_pb2 as pb
 
 _ONTOLOGY = "ontology"
@@ -34,6 +38,7 @@ class Graph(RecipeCalls):
     def __init__(self, store: Store) -> None:
         self._store = store
         self._backlog = Backlog(store)
+        self._catalogue = Catalogue(store)
         if not store.newest_records(releases.RECIPE, gearbox().product, 1):
             releases.release(store, self._ontology(), gearbox(), {})
 
@@ -47,6 +52,20 @@ class Graph(RecipeCalls):
     def ListUnits(self, request: pb.ListUnitsRequest) -> Iterable[pb.ListUnitsResponse]:
         found = units.units_holding(self._store, request.part, request.lot)
         return [pb.ListUnitsResponse(units=page) for page in _pages(found)]
+
+    def GetUnitPage(self, request: units_pb2.GetUnitPageRequest) -> units_pb2.GetUnitPageResponse:
+        return self._catalogue.page(request)
+
+    def GetUnitFigures(self, request: units_pb2.GetUnitFiguresRequest) -> units_pb2.GetUnitFiguresResponse:
+        return figures(self._store, self._catalogue, request.filter)
+
+    def ExportUnit(self, request: units_pb2.ExportUnitRequest) -> Iterable[units_pb2.ExportUnitResponse]:
+        table = record_table(units.as_built(self._store, request.serial))
+        return [units_pb2.ExportUnitResponse(csv=piece) for piece in cut(table)]
+
+    def ExportUnits(self, request: units_pb2.ExportUnitsRequest) -> Iterable[units_pb2.ExportUnitsResponse]:
+        table = summary_table(map(self._catalogue.summary, self._catalogue.search(request.filter, math.inf)))
+        return [units_pb2.ExportUnitsResponse(csv=piece) for piece in cut(table)]
 
     def AddOrders(self, request: orders_pb2.AddOrdersRequest) -> orders_pb2.AddOrdersResponse:
         return orders_pb2.AddOrdersResponse(added=orders.add(self._store, request.orders))

@@ -1,4 +1,4 @@
-"""Cut a request that is too large for one message of gRPC into uploads."""
+"""Cut what is too large for one message of gRPC into pieces."""
 
 import secrets
 from typing import Any, TypeVar
@@ -12,11 +12,14 @@ PAGE_BYTES = 1_000_000
 Request = TypeVar("Request", bound=Message)
 
 
+def cut(whole: bytes) -> list[bytes]:
+    return [whole[start : start + PAGE_BYTES] for start in range(0, len(whole), PAGE_BYTES)]
+
+
 def in_pieces(request: Request) -> tuple[list[UploadRequest], Request]:
     """What to upload first, and the request to send then."""
     if not hasattr(request, "upload") or request.ByteSize() <= PAGE_BYTES:
         return [], request
-    whole, upload = request.SerializeToString(), secrets.token_hex()
-    starts = range(0, len(whole), PAGE_BYTES)
+    upload = secrets.token_hex()
     kind: Any = type(request)
-    return [UploadRequest(upload=upload, piece=whole[at : at + PAGE_BYTES]) for at in starts], kind(upload=upload)
+    return [UploadRequest(upload=upload, piece=each) for each in cut(request.SerializeToString())], kind(upload=upload)

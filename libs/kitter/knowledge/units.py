@@ -58,7 +58,7 @@ def units_holding(store: Store, part: str, lot: str) -> list[UnitFinished]:
     units = _holding(store, parts)
     for unit in units:
         traced = [step for whole in unit.steps if (step := _traced(whole, parts, lot)).parts]
-        for field in ("steps", "confirmed", "predictions", "skipped", "undone", "mistakes"):
+        for field in ("steps", "confirmed", "predictions", "skipped", "undone", "mistakes", "timeline"):
             unit.ClearField(field)
         unit.steps.extend(traced)
     return [unit for unit in units if unit.steps]

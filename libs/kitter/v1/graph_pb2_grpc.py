@@ -7,6 +7,7 @@ from kitter.v1 import drafts_pb2 as kitter_dot_v1_dot_drafts__pb2
 from kitter.v1 import experience_pb2 as kitter_dot_v1_dot_experience__pb2
 from kitter.v1 import graph_pb2 as kitter_dot_v1_dot_graph__pb2
 from kitter.v1 import orders_pb2 as kitter_dot_v1_dot_orders__pb2
+from kitter.v1 import units_pb2 as kitter_dot_v1_dot_units__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -117,6 +118,26 @@ class GraphServiceStub:
                 '/kitter.v1.GraphService/ListUnits',
                 request_serializer=kitter_dot_v1_dot_graph__pb2.ListUnitsRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_graph__pb2.ListUnitsResponse.FromString,
+                _registered_method=True)
+        self.GetUnitPage = channel.unary_unary(
+                '/kitter.v1.GraphService/GetUnitPage',
+                request_serializer=kitter_dot_v1_dot_units__pb2.GetUnitPageRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_units__pb2.GetUnitPageResponse.FromString,
+                _registered_method=True)
+        self.GetUnitFigures = channel.unary_unary(
+                '/kitter.v1.GraphService/GetUnitFigures',
+                request_serializer=kitter_dot_v1_dot_units__pb2.GetUnitFiguresRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_units__pb2.GetUnitFiguresResponse.FromString,
+                _registered_method=True)
+        self.ExportUnit = channel.unary_stream(
+                '/kitter.v1.GraphService/ExportUnit',
+                request_serializer=kitter_dot_v1_dot_units__pb2.ExportUnitRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_units__pb2.ExportUnitResponse.FromString,
+                _registered_method=True)
+        self.ExportUnits = channel.unary_stream(
+                '/kitter.v1.GraphService/ExportUnits',
+                request_serializer=kitter_dot_v1_dot_units__pb2.ExportUnitsRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_units__pb2.ExportUnitsResponse.FromString,
                 _registered_method=True)
         self.AddOrders = channel.unary_unary(
                 '/kitter.v1.GraphService/AddOrders',
@@ -357,6 +378,34 @@ class GraphServiceServicer:
 
     def ListUnits(self, request, context):
         """The finished units that hold a part or a lot, oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetUnitPage(self, request, context):
+        """Searches the finished units, a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetUnitFigures(self, request, context):
+        """Cycle time, waiting and failures over many units.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportUnit(self, request, context):
+        """A finished unit's as-built record as CSV, or NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportUnits(self, request, context):
+        """Many units as CSV, newest first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -620,6 +669,26 @@ def add_GraphServiceServicer_to_server(servicer, server):
                     servicer.ListUnits,
                     request_deserializer=kitter_dot_v1_dot_graph__pb2.ListUnitsRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_graph__pb2.ListUnitsResponse.SerializeToString,
+            ),
+            'GetUnitPage': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetUnitPage,
+                    request_deserializer=kitter_dot_v1_dot_units__pb2.GetUnitPageRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_units__pb2.GetUnitPageResponse.SerializeToString,
+            ),
+            'GetUnitFigures': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetUnitFigures,
+                    request_deserializer=kitter_dot_v1_dot_units__pb2.GetUnitFiguresRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_units__pb2.GetUnitFiguresResponse.SerializeToString,
+            ),
+            'ExportUnit': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportUnit,
+                    request_deserializer=kitter_dot_v1_dot_units__pb2.ExportUnitRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_units__pb2.ExportUnitResponse.SerializeToString,
+            ),
+            'ExportUnits': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportUnits,
+                    request_deserializer=kitter_dot_v1_dot_units__pb2.ExportUnitsRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_units__pb2.ExportUnitsResponse.SerializeToString,
             ),
             'AddOrders': grpc.unary_unary_rpc_method_handler(
                     servicer.AddOrders,
@@ -1180,6 +1249,114 @@ class GraphService:
             '/kitter.v1.GraphService/ListUnits',
             kitter_dot_v1_dot_graph__pb2.ListUnitsRequest.SerializeToString,
             kitter_dot_v1_dot_graph__pb2.ListUnitsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetUnitPage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/GetUnitPage',
+            kitter_dot_v1_dot_units__pb2.GetUnitPageRequest.SerializeToString,
+            kitter_dot_v1_dot_units__pb2.GetUnitPageResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetUnitFigures(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.GraphService/GetUnitFigures',
+            kitter_dot_v1_dot_units__pb2.GetUnitFiguresRequest.SerializeToString,
+            kitter_dot_v1_dot_units__pb2.GetUnitFiguresResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportUnit(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/kitter.v1.GraphService/ExportUnit',
+            kitter_dot_v1_dot_units__pb2.ExportUnitRequest.SerializeToString,
+            kitter_dot_v1_dot_units__pb2.ExportUnitResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportUnits(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/kitter.v1.GraphService/ExportUnits',
+            kitter_dot_v1_dot_units__pb2.ExportUnitsRequest.SerializeToString,
+            kitter_dot_v1_dot_units__pb2.ExportUnitsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -9,6 +9,7 @@ from kitter.v1 import drafts_pb2 as _drafts_pb2
 from kitter.v1 import experience_pb2 as _experience_pb2
 from kitter.v1 import graph_pb2 as _graph_pb2
 from kitter.v1 import orders_pb2 as _orders_pb2
+from kitter.v1 import units_pb2 as _units_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -70,6 +71,14 @@ class GraphServiceStub:
     """A finished unit's as-built record, or NOT_FOUND."""
     ListUnits: _grpc.UnaryStreamMultiCallable[_graph_pb2.ListUnitsRequest, _graph_pb2.ListUnitsResponse]
     """The finished units that hold a part or a lot, oldest first."""
+    GetUnitPage: _grpc.UnaryUnaryMultiCallable[_units_pb2.GetUnitPageRequest, _units_pb2.GetUnitPageResponse]
+    """Searches the finished units, a page at a time."""
+    GetUnitFigures: _grpc.UnaryUnaryMultiCallable[_units_pb2.GetUnitFiguresRequest, _units_pb2.GetUnitFiguresResponse]
+    """Cycle time, waiting and failures over many units."""
+    ExportUnit: _grpc.UnaryStreamMultiCallable[_units_pb2.ExportUnitRequest, _units_pb2.ExportUnitResponse]
+    """A finished unit's as-built record as CSV, or NOT_FOUND."""
+    ExportUnits: _grpc.UnaryStreamMultiCallable[_units_pb2.ExportUnitsRequest, _units_pb2.ExportUnitsResponse]
+    """Many units as CSV, newest first."""
     AddOrders: _grpc.UnaryUnaryMultiCallable[_orders_pb2.AddOrdersRequest, _orders_pb2.AddOrdersResponse]
     """Queues work orders, all or none; sending one again changes nothing. FAILED_PRECONDITION if an id or a serial is taken."""
     ListOrders: _grpc.UnaryStreamMultiCallable[_orders_pb2.ListOrdersRequest, _orders_pb2.ListOrdersResponse]
@@ -162,6 +171,14 @@ class GraphServiceAsyncStub(GraphServiceStub):
     """A finished unit's as-built record, or NOT_FOUND."""
     ListUnits: _aio.UnaryStreamMultiCallable[_graph_pb2.ListUnitsRequest, _graph_pb2.ListUnitsResponse]  # type: ignore[assignment]
     """The finished units that hold a part or a lot, oldest first."""
+    GetUnitPage: _aio.UnaryUnaryMultiCallable[_units_pb2.GetUnitPageRequest, _units_pb2.GetUnitPageResponse]  # type: ignore[assignment]
+    """Searches the finished units, a page at a time."""
+    GetUnitFigures: _aio.UnaryUnaryMultiCallable[_units_pb2.GetUnitFiguresRequest, _units_pb2.GetUnitFiguresResponse]  # type: ignore[assignment]
+    """Cycle time, waiting and failures over many units."""
+    ExportUnit: _aio.UnaryStreamMultiCallable[_units_pb2.ExportUnitRequest, _units_pb2.ExportUnitResponse]  # type: ignore[assignment]
+    """A finished unit's as-built record as CSV, or NOT_FOUND."""
+    ExportUnits: _aio.UnaryStreamMultiCallable[_units_pb2.ExportUnitsRequest, _units_pb2.ExportUnitsResponse]  # type: ignore[assignment]
+    """Many units as CSV, newest first."""
     AddOrders: _aio.UnaryUnaryMultiCallable[_orders_pb2.AddOrdersRequest, _orders_pb2.AddOrdersResponse]  # type: ignore[assignment]
     """Queues work orders, all or none; sending one again changes nothing. FAILED_PRECONDITION if an id or a serial is taken."""
     ListOrders: _aio.UnaryStreamMultiCallable[_orders_pb2.ListOrdersRequest, _orders_pb2.ListOrdersResponse]  # type: ignore[assignment]
@@ -347,6 +364,38 @@ class GraphServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_graph_pb2.ListUnitsResponse], _abc.AsyncIterator[_graph_pb2.ListUnitsResponse]]:
         """The finished units that hold a part or a lot, oldest first."""
+
+    @_abc_1.abstractmethod
+    def GetUnitPage(
+        self,
+        request: _units_pb2.GetUnitPageRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_units_pb2.GetUnitPageResponse, _abc.Awaitable[_units_pb2.GetUnitPageResponse]]:
+        """Searches the finished units, a page at a time."""
+
+    @_abc_1.abstractmethod
+    def GetUnitFigures(
+        self,
+        request: _units_pb2.GetUnitFiguresRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_units_pb2.GetUnitFiguresResponse, _abc.Awaitable[_units_pb2.GetUnitFiguresResponse]]:
+        """Cycle time, waiting and failures over many units."""
+
+    @_abc_1.abstractmethod
+    def ExportUnit(
+        self,
+        request: _units_pb2.ExportUnitRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_units_pb2.ExportUnitResponse], _abc.AsyncIterator[_units_pb2.ExportUnitResponse]]:
+        """A finished unit's as-built record as CSV, or NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def ExportUnits(
+        self,
+        request: _units_pb2.ExportUnitsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_units_pb2.ExportUnitsResponse], _abc.AsyncIterator[_units_pb2.ExportUnitsResponse]]:
+        """Many units as CSV, newest first."""
 
     @_abc_1.abstractmethod
     def AddOrders(

@@ -23,31 +23,39 @@ _sym_db = _symbol_database.Default()
 
 
 from kitter.v1 import fact_pb2 as kitter_dot_v1_dot_fact__pb2
+from kitter.v1 import graph_pb2 as kitter_dot_v1_dot_graph__pb2
+from kitter.v1 import recipe_pb2 as kitter_dot_v1_dot_recipe__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19kitter/v1/inference.proto\x12\tkitter.v1\x1a\x14kitter/v1/fact.proto\">\n\x05Query\x12!\n\x06triple\x18\x01 \x01(\x0b\x32\x11.kitter.v1.Triple\x12\x12\n\ncandidates\x18\x02 \x03(\t\"_\n\x0bRankRequest\x12!\n\x07queries\x18\x01 \x03(\x0b\x32\x10.kitter.v1.Query\x12 \n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x11.kitter.v1.Triple\x12\x0b\n\x03top\x18\x03 \x01(\r\"R\n\tCandidate\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x01\x12\"\n\x07\x62\x65\x63\x61use\x18\x03 \x03(\x0b\x32\x11.kitter.v1.Triple\"3\n\x07Ranking\x12(\n\ncandidates\x18\x01 \x03(\x0b\x32\x14.kitter.v1.Candidate\"^\n\x0cRankResponse\x12$\n\x08rankings\x18\x01 \x03(\x0b\x32\x12.kitter.v1.Ranking\x12\x15\n\rmodel_version\x18\x02 \x01(\t\x12\x11\n\tthreshold\x18\x03 \x01(\x01\"S\n\x0cJudgeRequest\x12!\n\x06\x63laims\x18\x01 \x03(\x0b\x32\x11.kitter.v1.Triple\x12 \n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x11.kitter.v1.Triple\"R\n\x08Judgment\x12\x13\n\x0bprobability\x18\x01 \x01(\x01\x12\r\n\x05holds\x18\x02 \x01(\x08\x12\"\n\x07\x62\x65\x63\x61use\x18\x03 \x03(\x0b\x32\x11.kitter.v1.Triple\"N\n\rJudgeResponse\x12&\n\tjudgments\x18\x01 \x03(\x0b\x32\x13.kitter.v1.Judgment\x12\x15\n\rmodel_version\x18\x02 \x01(\t2\x87\x01\n\x10InferenceService\x12\x37\n\x04Rank\x12\x16.kitter.v1.RankRequest\x1a\x17.kitter.v1.RankResponse\x12:\n\x05Judge\x12\x17.kitter.v1.JudgeRequest\x1a\x18.kitter.v1.JudgeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19kitter/v1/inference.proto\x12\tkitter.v1\x1a\x14kitter/v1/fact.proto\x1a\x15kitter/v1/graph.proto\x1a\x16kitter/v1/recipe.proto\">\n\x05Query\x12!\n\x06triple\x18\x01 \x01(\x0b\x32\x11.kitter.v1.Triple\x12\x12\n\ncandidates\x18\x02 \x03(\t\"_\n\x0bRankRequest\x12!\n\x07queries\x18\x01 \x03(\x0b\x32\x10.kitter.v1.Query\x12 \n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x11.kitter.v1.Triple\x12\x0b\n\x03top\x18\x03 \x01(\r\"R\n\tCandidate\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x01\x12\"\n\x07\x62\x65\x63\x61use\x18\x03 \x03(\x0b\x32\x11.kitter.v1.Triple\"3\n\x07Ranking\x12(\n\ncandidates\x18\x01 \x03(\x0b\x32\x14.kitter.v1.Candidate\"^\n\x0cRankResponse\x12$\n\x08rankings\x18\x01 \x03(\x0b\x32\x12.kitter.v1.Ranking\x12\x15\n\rmodel_version\x18\x02 \x01(\t\x12\x11\n\tthreshold\x18\x03 \x01(\x01\"S\n\x0cJudgeRequest\x12!\n\x06\x63laims\x18\x01 \x03(\x0b\x32\x11.kitter.v1.Triple\x12 \n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x11.kitter.v1.Triple\"R\n\x08Judgment\x12\x13\n\x0bprobability\x18\x01 \x01(\x01\x12\r\n\x05holds\x18\x02 \x01(\x08\x12\"\n\x07\x62\x65\x63\x61use\x18\x03 \x03(\x0b\x32\x11.kitter.v1.Triple\"N\n\rJudgeResponse\x12&\n\tjudgments\x18\x01 \x03(\x0b\x32\x13.kitter.v1.Judgment\x12\x15\n\rmodel_version\x18\x02 \x01(\t\"7\n\x12JudgeRecipeRequest\x12!\n\x06recipe\x18\x01 \x01(\x0b\x32\x11.kitter.v1.Recipe\"U\n\rRecipeFinding\x12\x0c\n\x04step\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\x12%\n\nsuggestion\x18\x03 \x01(\x0b\x32\x11.kitter.v1.Triple\"e\n\x13JudgeRecipeResponse\x12*\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x18.kitter.v1.RecipeFinding\x12\"\n\tproposals\x18\x02 \x03(\x0b\x32\x0f.kitter.v1.Fact2\xd5\x01\n\x10InferenceService\x12\x37\n\x04Rank\x12\x16.kitter.v1.RankRequest\x1a\x17.kitter.v1.RankResponse\x12:\n\x05Judge\x12\x17.kitter.v1.JudgeRequest\x1a\x18.kitter.v1.JudgeResponse\x12L\n\x0bJudgeRecipe\x12\x1d.kitter.v1.JudgeRecipeRequest\x1a\x1e.kitter.v1.JudgeRecipeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kitter.v1.inference_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_QUERY']._serialized_start=62
-  _globals['_QUERY']._serialized_end=124
-  _globals['_RANKREQUEST']._serialized_start=126
-  _globals['_RANKREQUEST']._serialized_end=221
-  _globals['_CANDIDATE']._serialized_start=223
-  _globals['_CANDIDATE']._serialized_end=305
-  _globals['_RANKING']._serialized_start=307
-  _globals['_RANKING']._serialized_end=358
-  _globals['_RANKRESPONSE']._serialized_start=360
-  _globals['_RANKRESPONSE']._serialized_end=454
-  _globals['_JUDGEREQUEST']._serialized_start=456
-  _globals['_JUDGEREQUEST']._serialized_end=539
-  _globals['_JUDGMENT']._serialized_start=541
-  _globals['_JUDGMENT']._serialized_end=623
-  _globals['_JUDGERESPONSE']._serialized_start=625
-  _globals['_JUDGERESPONSE']._serialized_end=703
-  _globals['_INFERENCESERVICE']._serialized_start=706
-  _globals['_INFERENCESERVICE']._serialized_end=841
+  _globals['_QUERY']._serialized_start=109
+  _globals['_QUERY']._serialized_end=171
+  _globals['_RANKREQUEST']._serialized_start=173
+  _globals['_RANKREQUEST']._serialized_end=268
+  _globals['_CANDIDATE']._serialized_start=270
+  _globals['_CANDIDATE']._serialized_end=352
+  _globals['_RANKING']._serialized_start=354
+  _globals['_RANKING']._serialized_end=405
+  _globals['_RANKRESPONSE']._serialized_start=407
+  _globals['_RANKRESPONSE']._serialized_end=501
+  _globals['_JUDGEREQUEST']._serialized_start=503
+  _globals['_JUDGEREQUEST']._serialized_end=586
+  _globals['_JUDGMENT']._serialized_start=588
+  _globals['_JUDGMENT']._serialized_end=670
+  _globals['_JUDGERESPONSE']._serialized_start=672
+  _globals['_JUDGERESPONSE']._serialized_end=750
+  _globals['_JUDGERECIPEREQUEST']._serialized_start=752
+  _globals['_JUDGERECIPEREQUEST']._serialized_end=807
+  _globals['_RECIPEFINDING']._serialized_start=809
+  _globals['_RECIPEFINDING']._serialized_end=894
+  _globals['_JUDGERECIPERESPONSE']._serialized_start=896
+  _globals['_JUDGERECIPERESPONSE']._serialized_end=997
+  _globals['_INFERENCESERVICE']._serialized_start=1000
+  _globals['_INFERENCESERVICE']._serialized_end=1213
 # @@protoc_insertion_point(module_scope)

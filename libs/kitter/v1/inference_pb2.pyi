@@ -8,6 +8,8 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from kitter.v1 import fact_pb2 as _fact_pb2
+from kitter.v1 import graph_pb2 as _graph_pb2
+from kitter.v1 import recipe_pb2 as _recipe_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -262,3 +264,89 @@ class JudgeResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___JudgeResponse: _TypeAlias = JudgeResponse  # noqa: Y015
+
+@_typing.final
+class JudgeRecipeRequest(_message.Message):
+    """A recipe to judge."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECIPE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def recipe(self) -> _recipe_pb2.Recipe:
+        """Without errors."""
+
+    def __init__(
+        self,
+        *,
+        recipe: _recipe_pb2.Recipe | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["recipe", b"recipe"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["recipe", b"recipe"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JudgeRecipeRequest: _TypeAlias = JudgeRecipeRequest  # noqa: Y015
+
+@_typing.final
+class RecipeFinding(_message.Message):
+    """What the model misses or doubts in one step."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STEP_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    SUGGESTION_FIELD_NUMBER: _builtins.int
+    step: _builtins.str
+    """The step's id."""
+    message: _builtins.str
+    """For people."""
+    @_builtins.property
+    def suggestion(self) -> _fact_pb2.Triple:
+        """What is missing, or the likeliest correction."""
+
+    def __init__(
+        self,
+        *,
+        step: _builtins.str = ...,
+        message: _builtins.str = ...,
+        suggestion: _fact_pb2.Triple | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["suggestion", b"suggestion"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["message", b"message", "step", b"step", "suggestion", b"suggestion"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecipeFinding: _TypeAlias = RecipeFinding  # noqa: Y015
+
+@_typing.final
+class JudgeRecipeResponse(_message.Message):
+    """What the model makes of the recipe."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FINDINGS_FIELD_NUMBER: _builtins.int
+    PROPOSALS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecipeFinding]:
+        """In the order of the steps."""
+
+    @_builtins.property
+    def proposals(self) -> _containers.RepeatedCompositeFieldContainer[_graph_pb2.Fact]:
+        """Those that review can settle, for GraphService.AddFacts."""
+
+    def __init__(
+        self,
+        *,
+        findings: _abc.Iterable[Global___RecipeFinding] | None = ...,
+        proposals: _abc.Iterable[_graph_pb2.Fact] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["findings", b"findings", "proposals", b"proposals"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JudgeRecipeResponse: _TypeAlias = JudgeRecipeResponse  # noqa: Y015

@@ -45,6 +45,11 @@ class InferenceServiceStub:
                 request_serializer=kitter_dot_v1_dot_inference__pb2.JudgeRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_inference__pb2.JudgeResponse.FromString,
                 _registered_method=True)
+        self.JudgeRecipe = channel.unary_unary(
+                '/kitter.v1.InferenceService/JudgeRecipe',
+                request_serializer=kitter_dot_v1_dot_inference__pb2.JudgeRecipeRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_inference__pb2.JudgeRecipeResponse.FromString,
+                _registered_method=True)
 
 
 class InferenceServiceServicer:
@@ -65,6 +70,13 @@ class InferenceServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def JudgeRecipe(self, request, context):
+        """What a recipe lacks, and what in it is implausible. INVALID_ARGUMENT if it has errors.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_InferenceServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -77,6 +89,11 @@ def add_InferenceServiceServicer_to_server(servicer, server):
                     servicer.Judge,
                     request_deserializer=kitter_dot_v1_dot_inference__pb2.JudgeRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_inference__pb2.JudgeResponse.SerializeToString,
+            ),
+            'JudgeRecipe': grpc.unary_unary_rpc_method_handler(
+                    servicer.JudgeRecipe,
+                    request_deserializer=kitter_dot_v1_dot_inference__pb2.JudgeRecipeRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_inference__pb2.JudgeRecipeResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -134,6 +151,33 @@ class InferenceService:
             '/kitter.v1.InferenceService/Judge',
             kitter_dot_v1_dot_inference__pb2.JudgeRequest.SerializeToString,
             kitter_dot_v1_dot_inference__pb2.JudgeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def JudgeRecipe(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.InferenceService/JudgeRecipe',
+            kitter_dot_v1_dot_inference__pb2.JudgeRecipeRequest.SerializeToString,
+            kitter_dot_v1_dot_inference__pb2.JudgeRecipeResponse.FromString,
             options,
             channel_credentials,
             insecure,

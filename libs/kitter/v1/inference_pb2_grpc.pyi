@@ -37,6 +37,8 @@ class InferenceServiceStub:
     """Ranks the answers to a batch of queries. INVALID_ARGUMENT names a query that cannot be asked."""
     Judge: _grpc.UnaryUnaryMultiCallable[_inference_pb2.JudgeRequest, _inference_pb2.JudgeResponse]
     """Judges whether each of a batch of triples is true. INVALID_ARGUMENT names a claim that cannot be judged."""
+    JudgeRecipe: _grpc.UnaryUnaryMultiCallable[_inference_pb2.JudgeRecipeRequest, _inference_pb2.JudgeRecipeResponse]
+    """What a recipe lacks, and what in it is implausible. INVALID_ARGUMENT if it has errors."""
 
 @_typing.type_check_only
 class InferenceServiceAsyncStub(InferenceServiceStub):
@@ -47,6 +49,8 @@ class InferenceServiceAsyncStub(InferenceServiceStub):
     """Ranks the answers to a batch of queries. INVALID_ARGUMENT names a query that cannot be asked."""
     Judge: _aio.UnaryUnaryMultiCallable[_inference_pb2.JudgeRequest, _inference_pb2.JudgeResponse]  # type: ignore[assignment]
     """Judges whether each of a batch of triples is true. INVALID_ARGUMENT names a claim that cannot be judged."""
+    JudgeRecipe: _aio.UnaryUnaryMultiCallable[_inference_pb2.JudgeRecipeRequest, _inference_pb2.JudgeRecipeResponse]  # type: ignore[assignment]
+    """What a recipe lacks, and what in it is implausible. INVALID_ARGUMENT if it has errors."""
 
 class InferenceServiceServicer(metaclass=_abc_1.ABCMeta):
     """Ranks, judges and explains links with an ONNX model. A call takes at most 200 queries or claims."""
@@ -66,5 +70,13 @@ class InferenceServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_inference_pb2.JudgeResponse, _abc.Awaitable[_inference_pb2.JudgeResponse]]:
         """Judges whether each of a batch of triples is true. INVALID_ARGUMENT names a claim that cannot be judged."""
+
+    @_abc_1.abstractmethod
+    def JudgeRecipe(
+        self,
+        request: _inference_pb2.JudgeRecipeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_inference_pb2.JudgeRecipeResponse, _abc.Awaitable[_inference_pb2.JudgeRecipeResponse]]:
+        """What a recipe lacks, and what in it is implausible. INVALID_ARGUMENT if it has errors."""
 
 def add_InferenceServiceServicer_to_server(servicer: InferenceServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,5 +1,6 @@
 """`kitter graph`: ask about facts, parts and finished units."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -58,14 +59,23 @@ def where_used(name: Annotated[str, typer.Argument(metavar="PART")], as_json: Js
 
 
 @app.command()
-def unit(serial: str, as_json: JsonOption = False) -> None:
+def unit(
+    serial: str,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Also write it as a table.")] = None,
+    as_json: JsonOption = False,
+) -> None:
     """Print a finished unit's as-built record: what went in, from which lot, and how that is known."""
+    from kitter.files.text import replacing
+    from kitter.knowledge.as_built import record_table
     from kitter.v1.graph_pb2 import GetUnitRequest
     from kitter_cli.recipe_store import open_graph
     from kitter_cli.unit_output import unit_document, unit_words
 
     with open_graph() as graph:
         answer = graph.GetUnit(GetUnitRequest(serial=serial))
+    if csv:
+        with replacing(csv) as file:
+            file.write(record_table([answer.unit, *answer.reworks]))
     record = unit_document(answer.unit, answer.reworks)
     print_json(record) if as_json else print_result(unit_words(record))
 
