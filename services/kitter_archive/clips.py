@@ -6,6 +6,7 @@ from functools import partial
 from typing import Self
 
 import structlog
+from google.protobuf.message import DecodeError
 
 from kitter.errors import KitterError
 from kitter.recordings.incidents import is_incident
@@ -53,7 +54,10 @@ class ClipRecorder:
         for held, values in ((self._arm, clip.arm), (self._video, clip.video)):
             for arrived_s, payload in held:
                 if -BEFORE_S <= arrived_s - incident.time_s <= AFTER_S:
-                    values.add().ParseFromString(payload)
+                    try:
+                        values.add().ParseFromString(payload)
+                    except DecodeError:
+                        del values[-1]
         try:
             await asyncio.to_thread(keep_clip, self._runtime.home, incident.position, clip)
         except (KitterError, OSError) as error:  # A full disk is just when retention must go on.

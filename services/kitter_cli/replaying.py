@@ -11,7 +11,7 @@ from kitter.errors import BadInput, needing_extra
 from kitter.files.text import replacing
 from kitter.progress import State, decide
 from kitter.progress.names import IDS
-from kitter.progress.phrases import describe, describe_request, describe_withheld, reason_links
+from kitter.progress.phrases import describe, describe_request, describe_withheld, explain_hunch, reason_links
 from kitter.progress.view import progress_of
 from kitter.recipes.file import read_recipe
 from kitter.recordings.causes import Incident, incidents_of
@@ -113,4 +113,6 @@ def _state_lines(state: State) -> Iterator[str]:
         yield f"  {describe_request(request := progress.bench.request)}"
         yield from (f"    {link}" for link in (reason_links(request.reason) if request.HasField("reason") else ()))
     yield from (f"  Withheld: {describe_withheld(each)}" for each in progress.withheld)
+    if progress.HasField("hunch"):
+        yield f"  Worth a look: {explain_hunch(progress.hunch)}"
     yield f"  Next decision: {describe(decision) if decision else 'none'}"

@@ -35,6 +35,7 @@ async def test_a_recording_holds_the_setup_the_frames_and_the_seconds_around_a_p
         for _ in range(3):
             await runtime.live.publish("arm", Arm(time_s=runtime.clock.now_s(), joints_rad=[0.5] * 6))
         await runtime.live.publish("video", Picture(camera="overhead", time_s=runtime.clock.now_s(), jpeg=b"video"))
+        await runtime.bus.publish("kitter.cell.live.arm", b"\xff no reading")
         for text in ("It rattles", "Still"):
             problem = await runtime.log.publish(Event(problem_reported=ProblemReported(text=text)))
         await until(lambda: asyncio.to_thread(kept.clip_file(runtime.home, problem.position).exists))

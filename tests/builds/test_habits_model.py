@@ -1,66 +1,33 @@
 """Learning from recorded builds of a toy whose cabin cannot go on before its seat."""
 
-import json
-import random
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kitter.builds.files import Build, Row, read_builds
+from kitter.builds.files import Build, Recorded, Row, read_builds
 from kitter.builds.fitting import _exercises, _surprise
 from kitter.builds.habits import Weights
-from kitter.builds.model import HabitsModel, Recorded
+from kitter.builds.model import HabitsModel
 from kitter.builds.seeding import seed_habits
 from kitter.builds.training import train
 from kitter.errors import BadInput
 from kitter.recipes.wire import to_message
 from kitter.v1.events_pb2 import UnitStarted
-from support.commands import kitter, kitter_json
+from support.commands import kitter_json
 from support.paper_bench import recipe_of
+from support.toy_builds import HEADER, WAYS, answers_for, history, rows
 
-HEADER = "build,product,operator,start,end,action,step,parts,outcome\n"
 PARTS = st.lists(st.sampled_from("abcd"), unique=True, max_size=2).map(tuple)
 ROWS = st.builds(lambda parts, removal: Row(" ".join(parts), parts, removal), PARTS, st.booleans())
 BUILDS = st.builds(
     Build, st.just(""), st.sampled_from("pq"), st.just(""), st.lists(ROWS, min_size=1, max_size=4).map(tuple)
 )
-WAYS = {"ann": ["Wheel", "seat", "cabin", "roof"], "bob": ["seat", "cabin", "roof", "Wheel"]}
 
 
-def rows(build, operator, *steps, product="truck", labelled=True):
-    """`-seat` removes, and `seat!` is a mistake."""
-    return "".join(
-        f"{build},{product},{operator},{10 * n},{10 * n + 5},{'remove' if '-' in step else 'install'},"
-        f"{step.strip('-!')} on frame,{step.strip('-!')};frame,{('mistake' if '!' in step else 'correct') * labelled}\n"
-        for n, step in enumerate(steps)
-    )
-
-
-def history(count):
-    chance, text = random.Random(0), HEADER
-    for number in range(count):
-        steps = list(WAYS[operator := chance.choice(list(WAYS))])
-        seat = steps.index("seat")
-        steps[seat:seat] = chance.choice([[], ["cabin!", "-cabin"], ["seat", "-seat!"]])
-        text += rows(number, operator, *steps)
-    return text
-
-
-@pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("habits")
-    (folder / "builds.csv").write_text(history(60))
-    assert kitter_json("habits", "train", folder / "builds.csv", "--out", folder / "model")["builds"] == 60
-    return folder / "model"
-
-
-def predict(model, folder, *builds, options=()):
+def predict(model, folder, *builds):
     text = "".join(rows(name, operator, *steps, labelled=False) for name, operator, *steps in builds)
-    (folder / "open.csv").write_text(HEADER + text + rows("finished", "ann", "seat"))
-    lines = kitter("habits", "predict", model, folder / "open.csv", "--json", *options).stdout.splitlines()
-    return {answer["build"]: answer for answer in map(json.loads, lines)}
+    return answers_for(model, folder, text + rows("finished", "ann", "seat"))
 
 
 def test_it_forecasts_each_build_on_its_own_and_names_its_mistakes(model, tmp_path):
@@ -77,6 +44,14 @@ def test_it_forecasts_each_build_on_its_own_and_names_its_mistakes(model, tmp_pa
     assert answers["On"]["next_parts"] == [{"part": "Wheel", "probability": 1}]
     assert answers["Start"]["next_parts"][0]["part"] == "seat"
     assert predict(model, tmp_path, builds[1])["Fixed"] == answers["Fixed"]
+
+
+def test_a_slip_is_not_learned_as_a_habit(tmp_path):
+    text = "".join(rows(n, "ann", "Wheel", "cabin!", "seat", "cabin") for n in range(5))
+    (tmp_path / "builds.csv").write_text(HEADER + text)
+    train(Recorded(read_builds(tmp_path / "builds.csv"), {}, {}), tmp_path / "model")
+    asked = Build("", "truck", "ann", (Row("wheel on frame", ("wheel", "frame")),))
+    assert HabitsModel(tmp_path / "model").judge(asked).next_parts[0][0] == "seat"
 
 
 def test_a_new_product_is_forecast_from_similar_ones(model, tmp_path):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from itertools import pairwise
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -184,3 +185,7 @@ def test_whatever_has_happened_the_unit_can_be_finished(recipe, random):
     (unit,) = bench.events("unit_finished")
     assert sorted([*(each.step for each in unit.steps), *unit.skipped]) == sorted(step.id for step in recipe.steps)
     assert not unit.scrap_reason
+
+    operator, robot = unit.timeline.operator, unit.timeline.robot
+    assert [0, *(span.end_s for span in operator)] == [*(span.start_s for span in operator), unit.timeline.cycle_s]
+    assert all(earlier.end_s <= later.start_s for earlier, later in pairwise(robot))

@@ -86,6 +86,8 @@ async def test_a_selection_starts_at_its_units_start_so_that_it_replays(log):
     assert replay(second).differences == []
     assert await selected(since=second[4].wall_time.ToDatetime(UTC)) == second
     assert await selected(until=log[2].wall_time.ToDatetime(UTC)) == log[:3]
+    log[1].wall_time.seconds += 3600
+    assert await selected(until=log[2].wall_time.ToDatetime(UTC)) == log[:3]
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: b"", lambda data: b"text" * 9])

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, cast, get_args
 
+from pydantic import TypeAdapter
+
 from kitter.errors import BadInput, unknown_name
 from kitter.files import tables
 from kitter.files.numbers import number_in
@@ -36,6 +38,17 @@ class Build(NamedTuple):
     operator: str
     rows: tuple[Row, ...]
     """In the order of time."""
+
+
+class Recorded(NamedTuple):
+    """What a model has learned from."""
+
+    builds: list[Build]
+    kits: Kits
+    spellings: Spellings
+
+
+RECORDED = TypeAdapter(Recorded)
 
 
 def plain(text: str) -> str:

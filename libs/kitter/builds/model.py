@@ -3,39 +3,23 @@
 import hashlib
 import io
 from collections import Counter
-from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field
 
-from kitter.builds.files import Build, Kits, Spellings
+from kitter.builds.files import RECORDED, Build, Kits, Recorded, Spellings
 from kitter.builds.forest import Forest
 from kitter.builds.habits import Weights
+from kitter.builds.judging import FLAGS_FROM, Action, Forests, MistakeJudge
 from kitter.builds.recorded import ProductHabits
 from kitter.builds.rules import Breach
-from kitter.builds.suspicion import Precedents
-from kitter.builds.traces import trace
 from kitter.files.models import Checksums, checksums, read_card, read_files, write_model
 
 KIND = "a habits model"
-Action = Literal["install", "remove"]
-
-
-class Recorded(NamedTuple):
-    """What a model has learned from."""
-
-    builds: list[Build]
-    kits: Kits
-    spellings: Spellings
-
-
 _BUILDS_FILE = "builds.json"
-_BUILDS = TypeAdapter(Recorded)
-_UNHEARD_OF, _UNREMARKABLE = 0.75, 0.1
-"""The scores of a model that has seen too few labelled mistakes to learn from."""
 
 
 class Card(BaseModel):
@@ -64,7 +48,7 @@ class HabitsModel:
         """`kits` are for products that are new, or whose parts have changed."""
         self.card = read_card(folder, Card, KIND)
         files = read_files(folder, self.card.files)
-        self.builds, own_kits, own_spellings = _BUILDS.validate_json(files[_BUILDS_FILE])
+        self.builds, own_kits, own_spellings = RECORDED.validate_json(files[_BUILDS_FILE])
         self.kits, self.spellings = own_kits | (kits or {}), own_spellings | (spellings or {})
         self._files = files
         self._weights = Weights.named(self.card.weights)
@@ -75,24 +59,21 @@ class HabitsModel:
         kit = self.kits.get(build.product) or self._likeliest_kit(build)
         if (key := (build.product, *kit)) not in self._products:
             self._products[key] = ProductHabits(build.product, self.builds, self.kits | {build.product: kit})
-        suspicion = self._precedents.suspect(trace(build), len(build.rows) - 1)
-        action: Action = "remove" if build.rows[-1].removal else "install"
-        if action in self._judges:
-            (probability,) = self._judges[action].scores(np.array([suspicion.features], np.float32))
-            score = float(np.interp(probability, (0, self.card.thresholds[action], 1), (0, 0.5, 1)))
-        else:
-            score = _UNHEARD_OF if suspicion.is_unheard_of else _UNREMARKABLE
+        score, breach = self._judge.score(build)
         ranked = self._products[key].next_parts(build, self._weights)
         next_parts = [(self.spellings.get(part, part), share) for part, share in ranked]
-        return Verdict(next_parts, score, suspicion.breach if score >= 0.5 else None)
+        return Verdict(next_parts, score, breach if score >= FLAGS_FROM else None)
 
     @cached_property
-    def _precedents(self) -> Precedents:
-        return Precedents(self.builds, self.kits)
+    def forests(self) -> Forests:
+        return {
+            action: (Forest(**np.load(io.BytesIO(self._files[f"{action}.npz"]))), threshold)
+            for action, threshold in self.card.thresholds.items()
+        }
 
     @cached_property
-    def _judges(self) -> dict[Action, Forest]:
-        return {action: Forest(**np.load(io.BytesIO(self._files[f"{action}.npz"]))) for action in self.card.thresholds}
+    def _judge(self) -> MistakeJudge:
+        return MistakeJudge(self.builds, self.kits, self.forests)
 
     def _likeliest_kit(self, build: Build) -> list[str]:
         """For a product with no kit: the parts of the products that have the most of those used so far."""
@@ -108,11 +89,10 @@ def save_model(
     folder: Path,
     recorded: Recorded,
     weights: dict[str, float],
-    judges: Mapping[Action, tuple[Forest, float]],
+    judges: Forests,
     metrics: dict[str, float],
 ) -> Card:
-    """Each judge comes with its threshold."""
-    files = {_BUILDS_FILE: _BUILDS.dump_json(recorded)}
+    files = {_BUILDS_FILE: RECORDED.dump_json(recorded)}
     for action, (forest, _) in judges.items():
         np.savez_compressed(packed := io.BytesIO(), **forest._asdict())
         files[f"{action}.npz"] = packed.getvalue()

@@ -25,7 +25,7 @@ class ProductHabits:
         cells = np.cumsum([len(build.rows) * len(self.kit) for build in nearest[:MOST_BUILDS]])
         kept = nearest[: max(1, int(np.searchsorted(cells, MOST_CELLS)))]
         self.builds = [build for build in kept if likeness[build.product]]
-        handled, build_of_row = self._handled(self.builds)
+        handled, build_of_row = self._handled([_without_mistakes(build) for build in self.builds])
         in_kit = np.array([[part in kits[build.product] for part in self.kit] for build in self.builds], np.float32)
         before = before_each_row(handled, build_of_row, in_kit.reshape(len(self.builds), len(self.kit)))
         other_product = np.array([build.product != product for build in self.builds], np.float32)
@@ -62,6 +62,11 @@ class ProductHabits:
         for index, (_, columns) in enumerate(rows):
             handled[index, columns] = 1
         return handled, np.array([number for number, _ in rows], np.intp)
+
+
+def _without_mistakes(build: Build) -> Build:
+    """A slip is no habit. A cell likewise learns nothing from a step that was undone."""
+    return build._replace(rows=tuple(row for row in build.rows if row.outcome != "mistake"))
 
 
 def kit_likeness(kit: Sequence[str], other: Sequence[str]) -> float:

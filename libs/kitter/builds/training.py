@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import precision_recall_curve
 
-from kitter.builds.files import Build, Kits, kits_with
+from kitter.builds.files import Build, Kits, Recorded, kits_with
 from kitter.builds.fitting import ROUNDS, fit_weights
 from kitter.builds.forest import Forest
-from kitter.builds.model import KIND, Action, Card, Recorded, save_model
+from kitter.builds.judging import Action
+from kitter.builds.model import KIND, Card, save_model
 from kitter.builds.situations import Floats
 from kitter.builds.suspicion import MOST_BUILDS, Precedents
 from kitter.builds.traces import trace
@@ -20,7 +21,8 @@ from kitter.files.models import make_room
 
 STAGES = ROUNDS + 2
 """How far `train` counts its progress."""
-_TREES = 300
+_SIZES: dict[Action, tuple[int, int | None]] = {"install": (120, 80), "remove": (300, None)}
+"""Trees, and the most leaves of one. Those for installs are logged with every unit, and so are kept to 100 kB."""
 _LEAST_EXAMPLES = 10
 """Of mistakes, and of other rows, for a judge to be trained."""
 
@@ -37,7 +39,7 @@ def train(recorded: Recorded, folder: Path, show: Callable[[int], None] = lambda
         show(ROUNDS + 1)
         features, wrong = np.array([each for each, _ in examples], np.float32), np.array([each for _, each in examples])
         if min(wrong.sum(), (~wrong).sum()) >= _LEAST_EXAMPLES:
-            forest, f1 = _fit_judge(features, wrong)
+            forest, f1 = _fit_judge(features, wrong, *_SIZES[action])
             # For calibrated probabilities, F1 is greatest at a threshold of half its value.
             judges[action] = forest, round(max(f1 / 2, 0.05), 3)
             metrics[f"{action}_f1_out_of_bag"] = round(f1, 3)
@@ -57,10 +59,16 @@ def _examples(builds: Sequence[Build], kits: Kits) -> dict[Action, list[tuple[li
     return examples
 
 
-def _fit_judge(features: Floats, wrong: NDArray[np.bool_]) -> tuple[Forest, float]:
+def _fit_judge(features: Floats, wrong: NDArray[np.bool_], count: int, most_leaves: int | None) -> tuple[Forest, float]:
     """Also returns its best F1 on the rows that each tree did not see."""
     fitted = ExtraTreesClassifier(
-        _TREES, min_samples_leaf=3, max_features=0.4, bootstrap=True, oob_score=True, random_state=0
+        count,
+        max_leaf_nodes=most_leaves,
+        min_samples_leaf=3,
+        max_features=0.4,
+        bootstrap=True,
+        oob_score=True,
+        random_state=0,
     ).fit(features, wrong)
     precision, recall, _ = precision_recall_curve(wrong, fitted.oob_decision_function_[:, 1])
     trees = [each.tree_ for each in fitted.estimators_]

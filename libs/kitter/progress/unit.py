@@ -80,6 +80,10 @@ class Unit:
     def forecaster(self) -> Forecaster:
         return Forecaster(self.started, self.course)
 
+    @cached_property
+    def judge_and_recipe(self) -> tuple[bytes, bytes]:
+        return self.started.judge.SerializeToString(), self.started.recipe.SerializeToString()
+
     @property
     def current_step(self) -> str:
         return next(reversed(self.completed), "")

@@ -5,6 +5,7 @@ from math import inf
 from kitter.progress.decide import news_of
 from kitter.progress.evidence import proposed_progress
 from kitter.progress.fetching import plan_fetching, withheld_for
+from kitter.progress.hunches import hunch_about
 from kitter.progress.mistakes import key_of, mistakes_of_value, seen_mistakes
 from kitter.progress.needs import step_in_hand
 from kitter.progress.state import State
@@ -35,6 +36,7 @@ def progress_of(state: State, *, settled: bool) -> pb.Progress:
         proposed=Steps(ids=proposed_progress(unit)) if unit.awaits_progress else None,
         may_finish=unit.course.only_optional_open and not unit.awaits_progress,
         mistakes=_not_put_right(unit),
+        hunch=hunch_about(unit, state.stopwatch.deeds),
     )
 
 

@@ -85,7 +85,7 @@ def _note(
 def _is_same(recorded: Event | None, replayed: Event | None, kind: str) -> bool:
     if recorded is None or replayed is None:
         return recorded is replayed
-    if kind == "unit_finished" and replayed.HasField(kind):  # Its timeline is measured, not decided.
+    if kind == "unit_finished" and replayed.HasField("unit_finished"):  # Its timeline is measured, not decided.
         replayed.unit_finished.ClearField("timeline")
         if recorded.unit_finished.HasField("timeline"):
             replayed.unit_finished.timeline.CopyFrom(recorded.unit_finished.timeline)

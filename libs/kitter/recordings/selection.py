@@ -2,9 +2,12 @@
 
 from collections.abc import AsyncIterable, AsyncIterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from kitter.v1.events_pb2 import Event
+
+LONGEST_CLOCK_STEP = timedelta(hours=2)
+"""A wall clock that has jumped past `until` may be set back again, so the log is read this much further."""
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,11 @@ async def select(events: AsyncIterable[Event], selection: Selection) -> AsyncIte
     unit_so_far: list[Event] = []
     serial = None
     begun = False
-    async for event in events:
-        wall_time = event.wall_time.ToDatetime(UTC)
-        if selection.until and wall_time > selection.until:
-            return
+    async for event in _until(events, selection.until) if selection.until else events:
         if event.HasField("unit_started"):
             serial, unit_so_far = event.unit_started.serial, []
-        if not begun and selection.serial in (None, serial) and (not selection.since or wall_time >= selection.since):
+        is_due = not begun and (not selection.since or event.wall_time.ToDatetime(UTC) >= selection.since)
+        if is_due and selection.serial in (None, serial):
             begun = True
             for earlier in unit_so_far:
                 yield earlier
@@ -37,3 +38,17 @@ async def select(events: AsyncIterable[Event], selection: Selection) -> AsyncIte
             if begun and selection.serial:
                 return
             serial, unit_so_far = None, []
+
+
+async def _until(events: AsyncIterable[Event], until: datetime) -> AsyncIterator[Event]:
+    later: list[Event] = []
+    async for event in events:
+        later.append(event)
+        if not event.HasField("wall_time") and len(later) > 1:  # An entry that is no event has no time of its own.
+            continue
+        if (past := event.wall_time.ToDatetime(UTC) - until) > LONGEST_CLOCK_STEP:
+            return
+        if past <= timedelta():
+            for each in later:
+                yield each
+            later = []

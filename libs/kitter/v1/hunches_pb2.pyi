@@ -34,7 +34,9 @@ class Judge(_message.Message):
     """The probability of a mistake that is given the score 0.5."""
     @_builtins.property
     def features(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """For each node of its trees, each before its two subtrees: the feature that it tests, from 1, or 0 for a leaf."""
+        """For each node of its trees for installs, the feature that it tests, from 1, or 0 for a leaf. The roots come first,
+        and then the two children of each node that has any, in the same order.
+        """
 
     @_builtins.property
     def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:

@@ -91,9 +91,10 @@ def erase(
 
 
 def _train(builds: "list[Build]", kits: "Kits", spellings: "Spellings", folder: Path) -> "Card":
+    from kitter.builds.files import Recorded
+
     with needing_extra("train"):
         from kitter.builds import training
-        from kitter.builds.model import Recorded
 
     with progress_bar("rounds", training.STAGES) as show:
         return training.train(Recorded(builds, kits, spellings), folder, show)
