@@ -80,7 +80,12 @@ USER 10001
 ENTRYPOINT ["kitter"]
 
 FROM core AS train
+# `cpu` takes PyTorch's own build for processors, which leaves out 4 GB of CUDA.
+ARG UV_TORCH_BACKEND
 RUN --mount=from=builder,source=/tools,target=/tools /tools/add-kitter train
-ENV OMP_NUM_THREADS=2
+# A cell has no internet, so the pretrained backbone comes along.
+ENV HF_HOME=/opt/huggingface HF_HUB_DISABLE_XET=1
+RUN python -c 'from kitter.vision.teaching.networks import Finder; Finder()' && chmod -R a+rX $HF_HOME && rm -rf /tmp/*
+ENV HF_HUB_OFFLINE=1
 USER 10001
 ENTRYPOINT ["kitter"]

@@ -118,6 +118,14 @@ services:
     build: {context: ., target: simulator}
     volumes: ["data:/data", "setup:/setup:ro", {<<: *credentials, volume: {subpath: simulator}}]
 
+  train:
+    <<: *service
+    build: {context: ., target: train}
+    command: [parts, trainer]
+    volumes: ["data:/data"]
+    network_mode: none
+    cpu_shares: 2
+
   admin:
     <<: *service
     build: {context: ., target: admin}

@@ -13,6 +13,11 @@ spec:
       restartPolicy: Never
       automountServiceAccountToken: false
       enableServiceLinks: false
+      affinity:
+        podAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - topologyKey: kubernetes.io/hostname
+              labelSelector: {matchLabels: {app.kubernetes.io/name: kitter, app.kubernetes.io/instance: cell}}
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001

@@ -26,10 +26,18 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# Images from `kitter model pack`. Empty: the example's model. An upgrade puts each through the gate first.
+# Images from `kitter model pack`. A value that has changed goes through the gate, and is then swapped in.
 models:
+  # Empty: the example's.
   links: ""
   detector: ""
+  # Empty: none; the cell uses its built-in method.
+  habits: ""
+  tasks: ""
+
+train:
+  # A pod of the train image, which runs the trainings that the console starts. It idles otherwise.
+  enabled: true
 
 gate:
   # Pass a model although the cell has built too little to judge it.
@@ -111,5 +119,7 @@ resources:
   archive: {requests: {cpu: 20m, memory: 128Mi}, limits: {memory: 3Gi}}
   simulator: {requests: {cpu: 300m, memory: 512Mi}, limits: {memory: 2Gi}}
   admin: {requests: {cpu: 10m, memory: 32Mi}, limits: {memory: 3Gi}}
+  # So small a request gives it only what the cell leaves.
+  train: {requests: {cpu: 10m, memory: 128Mi}, limits: {memory: 6Gi}}
   nats: {requests: {cpu: 50m, memory: 64Mi}, limits: {memory: 1Gi}}
   neo4j: {requests: {cpu: 100m, memory: 1Gi}, limits: {memory: 2Gi}}

@@ -49,6 +49,11 @@ class Home:
         return self.path / "models"
 
     @property
+    def teaching(self) -> Path:
+        """The photos that the console teaches parts from, and their marks."""
+        return self.path / "teaching"
+
+    @property
     def people(self) -> Path:
         return self.path / "people.json"
 

@@ -46,6 +46,7 @@ class Settings(BaseSettings):
     link_model: Path = _EXAMPLE / "models" / "links"
     detector_model: Path = _EXAMPLE / "models" / "parts"
     habits_model: Path | None = None
+    tasks_model: Path | None = None
     templates: Path = _EXAMPLE / "templates"
     reactive: bool = False
     """Fetch for one step at a time, as a baseline for fetching ahead."""

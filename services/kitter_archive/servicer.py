@@ -17,18 +17,19 @@ from kitter.runtime.calls import PIECE_BYTES
 from kitter.runtime.channels import stream_errors
 from kitter.runtime.service import Runtime
 from kitter.runtime.snapshots import save_stream
+from kitter.upgrades.kinds import KINDS
 from kitter.v1 import archive_pb2 as pb
 from kitter.v1.archive_pb2_grpc import ArchiveServiceServicer
 from kitter.v1.graph_pb2 import BackupRequest, Snapshot
 from kitter_archive.retention import Retention
+from kitter_archive.teaching import Teaching
 from kitter_archive.upgrades import Upgrades
 
 
-class Servicer(ArchiveServiceServicer):
+class Servicer(Teaching, ArchiveServiceServicer):
     def __init__(self, runtime: Runtime, retention: Retention) -> None:
-        self._runtime = runtime
+        super().__init__(runtime, Upgrades(runtime))
         self._retention = retention
-        self._upgrades = Upgrades(runtime)
 
     async def WatchEvents(self, request: pb.WatchEventsRequest, _: object) -> AsyncIterator[pb.WatchEventsResponse]:
         log = self._runtime.log
@@ -61,19 +62,22 @@ class Servicer(ArchiveServiceServicer):
     async def ExportBackup(self, request: pb.ExportBackupRequest, _: object) -> AsyncIterator[pb.ExportBackupResponse]:
         with self._scratch_file() as file:
             with TemporaryDirectory(dir=self._runtime.home.run) as staged:
-                async with self._retention.turn:
+                async with self._retention.turn, self._album_turn:
                     await self._back_up(file, Path(staged))
             for piece in _pieces(file):
                 yield pb.ExportBackupResponse(piece=piece)
 
     async def ListModels(self, request: pb.ListModelsRequest, _: object) -> pb.ListModelsResponse:
-        return pb.ListModelsResponse(models=self._upgrades.served())
+        served = [self._upgrades.served(kind) for kind in KINDS]
+        return pb.ListModelsResponse(
+            models=[each for each in served if each.id], built_in=[each for each in served if not each.id]
+        )
 
     async def OfferModel(self, requests: AsyncIterator[pb.OfferModelRequest], _: object) -> pb.OfferModelResponse:
-        return await self._upgrades.offer(requests)
+        return await self._upgrades.receive(requests)
 
     async def RevertModel(self, request: pb.RevertModelRequest, _: object) -> pb.RevertModelResponse:
-        return pb.RevertModelResponse(model=await self._upgrades.revert(request.kind, to_default=request.to_default))
+        return pb.RevertModelResponse(model=await self._upgrades.revert(request))
 
     async def _back_up(self, file: BinaryIO, staged: Path) -> None:
         """The graph goes first, so that the log reaches at least as far as the graph has read."""

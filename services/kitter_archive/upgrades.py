@@ -11,9 +11,12 @@ from kitter.errors import BadInput, Refused, Unavailable
 from kitter.files.models import FILE_NAME
 from kitter.runtime.models import health_name
 from kitter.runtime.service import Runtime
-from kitter.upgrades.comparison import Comparison
+from kitter.upgrades.cards import describe
+from kitter.upgrades.comparison import Site
 from kitter.upgrades.folders import ModelFolder, model_folder
-from kitter.upgrades.shelf import SERVICE_OF_KIND, Choice, Shelf
+from kitter.upgrades.gates import gate_of
+from kitter.upgrades.kinds import KINDS
+from kitter.upgrades.shelf import Shelf
 from kitter.v1 import archive_pb2 as pb
 from kitter.v1.events_pb2 import Event
 
@@ -26,67 +29,88 @@ UNIT_ENDS_WITHIN_S = 480
 class Upgrades:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
+        self._site = Site(runtime.settings, lambda: runtime.cell)
         self._turn = asyncio.Lock()
 
-    def served(self) -> list[pb.ServedModel]:
-        return [self._served(kind) for kind in SERVICE_OF_KIND]
+    def served(self, kind: str) -> pb.ServedModel:
+        shelf = Shelf.of(self._runtime.settings, kind)
+        choice, folder = shelf.choice(), shelf.serving_if_any()
+        served = pb.ServedModel(
+            kind=kind,
+            purpose=KINDS[kind].purpose,
+            swapped=bool(choice.serving),
+            before_id=None if choice.before == choice.serving else choice.before,
+            comparisons=shelf.comparisons(),
+        )
+        if folder:
+            served.MergeFrom(describe(model_folder(folder)))
+        return served
 
-    async def offer(self, requests: AsyncIterator[pb.OfferModelRequest]) -> pb.OfferModelResponse:
-        async with self._turn:
-            with TemporaryDirectory(dir=self._runtime.home.run) as folder:
-                options = await _receive(requests, Path(folder))
-                try:
-                    return await self._judge_and_swap(model_folder(Path(folder)), options)
-                except BadInput as error:
-                    raise BadInput(str(error).replace(f"{folder}/", "").replace(folder, "the model")) from error
+    async def receive(self, requests: AsyncIterator[pb.OfferModelRequest]) -> pb.OfferModelResponse:
+        with TemporaryDirectory(dir=self._runtime.home.run) as folder:
+            options = await _receive(requests, Path(folder))
+            try:
+                return await self.offer(model_folder(Path(folder)), options)
+            except BadInput as error:
+                raise BadInput(str(error).replace(f"{folder}/", "").replace(folder, "the model")) from error
 
-    async def revert(self, kind: str, *, to_default: bool) -> pb.ServedModel:
-        async with self._turn:
-            choice = Shelf.of(self._runtime.settings, kind).choice()
-            if not to_default and choice.before == choice.serving:
-                raise Refused(f"no {kind} model has been swapped in, so there is none to go back to")
-            await self._swap(kind, "" if to_default else choice.before)
-        return self._served(kind)
-
-    async def _judge_and_swap(self, model: ModelFolder, options: pb.OfferModelRequest) -> pb.OfferModelResponse:
+    async def offer(self, model: ModelFolder, options: pb.OfferModelRequest) -> pb.OfferModelResponse:
         if options.kind and model.kind != options.kind:
             raise BadInput(f"this is a model of the kind {model.kind!r}, not {options.kind!r}")
         shelf = Shelf.of(self._runtime.settings, model.kind)
-        await asyncio.to_thread(self._check_fits, model)
-        if model.id == model_folder(shelf.serving()).id:
-            answer = pb.OfferModelResponse(
-                verdict=pb.VERDICT_SAME_MODEL, passed=True, reason="it is the one that serves"
-            )
-        elif options.intent == pb.INTENT_SWAP_UNGATED:
-            answer = pb.OfferModelResponse(passed=True, reason="it loads, and was not compared")
-        else:
-            comparison = await asyncio.to_thread(self._compare, shelf.serving(), model, await self._recent_events())
-            answer = comparison.answer(allow_little_evidence=options.allow_little_evidence)
-        if answer.passed and options.intent and answer.verdict != pb.VERDICT_SAME_MODEL:
-            await asyncio.to_thread(shelf.add, model)
-            await self._swap(model.kind, model.id)
-        answer.kind, answer.id, answer.serving = model.kind, model.id, model.id == self._served(model.kind).id
+        # An image's name can be given to another model, and the example's changes with kitter's version.
+        charted = (options.chart_value and model.id) if options.HasField("chart_value") else None
+        async with self._turn:
+            old_id = self.served(model.kind).id
+            if charted == shelf.choice().charted and model.id != old_id:
+                reason = "the chart's value has not changed, so the serving model stays"
+                return pb.OfferModelResponse(kind=model.kind, id=model.id, old_id=old_id, passed=True, reason=reason)
+            answer = await self._judge(model, old_id, options)
+            answer.kind, answer.id, answer.old_id = model.kind, model.id, old_id
+            answer.time.GetCurrentTime()
+            try:
+                if answer.passed and options.intent:
+                    await self._serve(model, old_id, charted)
+            finally:
+                answer.serving = model.id == self.served(model.kind).id
+                if answer.subject:
+                    shelf.keep_comparison(answer)
         return answer
 
-    def _check_fits(self, model: ModelFolder) -> None:
-        """Each gate is imported when first needed, since it brings large libraries."""
-        if model.kind == "links":
-            from kitter.upgrades import link_gate
+    async def revert(self, request: pb.RevertModelRequest) -> pb.ServedModel:
+        kind, shelf = request.kind, Shelf.of(self._runtime.settings, request.kind)
+        async with self._turn:
+            choice = shelf.choice()
+            if request.HasField("serving_id") and request.serving_id != self.served(kind).id:
+                raise Refused(f"another {kind} model serves by now, so nothing was changed")
+            if not request.to_default and choice.before == choice.serving:
+                raise Refused(f"no {kind} model has been swapped in, so there is none to go back to")
+            if not request.HasField("chart_value"):
+                await self._swap(kind, "" if request.to_default else choice.before)
+            elif request.chart_value != choice.charted:
+                await self._swap(kind, "")
+                shelf.choose(charted=request.chart_value)
+        return self.served(kind)
 
-            link_gate.check_fits(model.path)
-        else:
-            from kitter.upgrades import detector_gate
+    async def _judge(self, model: ModelFolder, old_id: str, options: pb.OfferModelRequest) -> pb.OfferModelResponse:
+        if model.id == old_id:
+            await asyncio.to_thread(model.files)
+            return pb.OfferModelResponse(verdict=pb.VERDICT_SAME_MODEL, passed=True, reason="it is the one that serves")
+        gate = await asyncio.to_thread(gate_of, model.kind)
+        old = Shelf.of(self._runtime.settings, model.kind).serving_if_any()
+        await asyncio.to_thread(gate.check_fits, old, model.path, self._site)
+        if options.intent == pb.INTENT_SWAP_UNGATED:
+            return pb.OfferModelResponse(passed=True, reason="it loads, and was not compared")
+        comparison = await asyncio.to_thread(gate.compare, old, model.path, self._site, await self._recent_events())
+        return comparison.answer(allow_little_evidence=options.allow_little_evidence)
 
-            detector_gate.check_fits(model.path, self._runtime.cell, self._runtime.home)
-
-    def _compare(self, old: Path, new: ModelFolder, events: list[Event]) -> Comparison:
-        if new.kind == "links":
-            from kitter.upgrades import link_gate
-
-            return link_gate.compare(old, new.path, events)
-        from kitter.upgrades import detector_gate
-
-        return detector_gate.compare(old, new.path, events, self._runtime.cell, self._runtime.home)
+    async def _serve(self, model: ModelFolder, old_id: str, charted: str | None) -> None:
+        shelf = Shelf.of(self._runtime.settings, model.kind)
+        if model.id != old_id:
+            await asyncio.to_thread(shelf.add, model)
+            await self._swap(model.kind, model.id)
+        if charted is not None:
+            shelf.choose(charted=charted)
 
     async def _recent_events(self) -> list[Event]:
         log = self._runtime.log
@@ -94,20 +118,21 @@ class Upgrades:
             return [event async for event in history]
 
     async def _swap(self, kind: str, model_id: str) -> None:
-        shelf, service = Shelf.of(self._runtime.settings, kind), SERVICE_OF_KIND[kind]
+        shelf, service = Shelf.of(self._runtime.settings, kind), KINDS[kind].loaded_by
         if (was := shelf.choice()).serving == model_id:
             return
-        check = health_name(model_folder(shelf.folder_of(model_id)).id)
-        is_running = await self._runtime.client.healthy(service)
+        folder = shelf.folder_of(model_id)
+        check = health_name(model_folder(folder).id) if folder else ""
+        is_running = bool(service) and await self._runtime.client.healthy(service)
         if is_running and kind == "detector":
             await self._until_unit_ends()
-        shelf.choose(Choice(serving=model_id, before=was.serving))
+        shelf.choose(serving=model_id, before=was.serving)
         try:
             async with asyncio.timeout(LOAD_WITHIN_S):
                 while is_running and not await self._runtime.client.healthy(service, check):  # noqa: ASYNC110
                     await asyncio.sleep(0.1)
         except TimeoutError:
-            shelf.choose(was)
+            shelf.choose(serving=was.serving, before=was.before)
             raise Unavailable(f"{service} did not load the model, and the old one serves on; see its log") from None
         finally:
             shelf.keep_only_chosen()
@@ -125,11 +150,6 @@ class Upgrades:
                 await anext(ends)
         except TimeoutError:
             raise Refused(f"the unit {started.unit_started.serial} is still under way; swap when it ends") from None
-
-    def _served(self, kind: str) -> pb.ServedModel:
-        shelf = Shelf.of(self._runtime.settings, kind)
-        model = model_folder(shelf.serving())
-        return pb.ServedModel(kind=kind, id=model.id, card=model.card.decode(), swapped=bool(shelf.choice().serving))
 
 
 async def _receive(requests: AsyncIterator[pb.OfferModelRequest], folder: Path) -> pb.OfferModelRequest:

@@ -6,6 +6,7 @@ from kitter.home import Home
 from kitter.launch.running import find_running
 from kitter.progress.people import pseudonym
 from kitter.settings import read_settings
+from kitter.upgrades.erasure import erase_from_shelf
 from kitter.v1.graph_pb2 import EraseHabitsRequest
 from kitter.v1.state_pb2 import EraseOperatorRequest
 from kitter_cli.recipe_store import open_graph
@@ -19,6 +20,7 @@ def erase_from_cell(operator: str, *, must_exist: bool) -> int:
         with Client.local() as cell:
             return cell.state.EraseOperator(EraseOperatorRequest(operator=operator), timeout=120).units
     if home.kind():
+        erase_from_shelf(settings, operator)
         with open_graph() as graph:
             return graph.EraseHabits(EraseHabitsRequest(operator=pseudonym(operator, home.secret()))).units
     if must_exist:

@@ -9,6 +9,7 @@ from kitter.progress import State, words
 from kitter.progress.acts import reading_key
 from kitter.progress.people import pseudonym
 from kitter.runtime.service import Runtime, run
+from kitter.upgrades.erasure import erase_from_shelf
 from kitter.v1 import state_pb2 as pb
 from kitter.v1.events_pb2 import Event, ProblemReported
 from kitter.v1.experience_pb2 import TaskApproved
@@ -98,6 +99,7 @@ class Servicer(StateServiceServicer):
         words.check_given("operator's name or badge", request.operator)
         await self._replica.until(lambda: self._replica.settled)
         cell, position = self._runtime.settings.cell_id, self._replica.state.position
+        await asyncio.to_thread(erase_from_shelf, self._runtime.settings, request.operator)
         erase = EraseHabitsRequest(operator=self._pseudonym(request.operator), cell=cell, after_position=position)
         return pb.EraseOperatorResponse(units=(await self._runtime.client.graph.EraseHabits(erase, timeout=120)).units)
 

@@ -18,6 +18,7 @@ from kitter.recipes.gaps import gap_question, predictions_from
 from kitter.recipes.wire import from_message
 from kitter.runtime.service import Runtime
 from kitter.tasks.adaptation import workpiece_of
+from kitter.upgrades.shelf import Shelf
 from kitter.v1.events_pb2 import Sourcing, UnitStarted
 from kitter.v1.graph_pb2 import GetBriefingRequest, GetBriefingResponse
 from kitter.v1.recipe_pb2 import SUPPLY_ROBOT, Part
@@ -76,7 +77,7 @@ class Briefer:
             request_life_s=REQUEST_LIFE_S,
             doubt_s=DOUBT_S,
         )
-        if folder := runtime.settings.habits_model:
+        if folder := Shelf.of(runtime.settings, "habits").serving_if_any():
             with needing_extra("inference"):
                 from kitter.builds.seeding import seed_habits
             # Read anew for each unit, so that an erasure or a new model holds from the next one.

@@ -1,6 +1,7 @@
 """Answer from the templates in the folder, the cell's experience in the graph, and a rehearsal."""
 
 import asyncio
+from functools import lru_cache
 
 import structlog
 
@@ -8,10 +9,12 @@ from kitter.errors import BadInput
 from kitter.robot.recorded import Recorded
 from kitter.runtime.channels import stream_errors
 from kitter.runtime.service import Runtime
+from kitter.tasks.choice.gcn import Gcn
 from kitter.tasks.facts import TEMPLATES_SOURCE, neighbours_in, template_facts
 from kitter.tasks.repertoire import Repertoire
 from kitter.tasks.stage import Stage
 from kitter.tasks.templates import TemplateFolder
+from kitter.upgrades.shelf import Shelf
 from kitter.v1 import transfer_pb2 as pb
 from kitter.v1.experience_pb2 import ListExperienceRequest
 from kitter.v1.graph_pb2 import FACT_STATUS_ACCEPTED, AddFactsRequest, ListFactsRequest
@@ -19,6 +22,7 @@ from kitter.v1.motion_pb2 import ListPlacesRequest
 from kitter.v1.transfer_pb2_grpc import TransferServiceServicer
 
 logger = structlog.get_logger()
+_loaded = lru_cache(maxsize=1)(Gcn.load)
 
 
 class Servicer(TransferServiceServicer):
@@ -59,7 +63,9 @@ class Servicer(TransferServiceServicer):
             }
             about = graph.ListFacts(ListFactsRequest(heads=sorted(names), status=FACT_STATUS_ACCEPTED))
             facts = [fact async for page in about for fact in page.facts]
-        return Repertoire(templates, experience, neighbours_in(facts))
+        folder = Shelf.of(self._runtime.settings, "tasks").serving_if_any()
+        model = await asyncio.to_thread(_loaded, folder) if folder else None
+        return Repertoire(templates, experience, neighbours_in(facts), model)
 
     async def _describe_templates(self) -> None:
         """Not at the start, since a backup is restored only into a store that nothing has written to."""

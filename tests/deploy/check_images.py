@@ -14,9 +14,14 @@ import pytest
 
 from kitter.access.identity import SERVICES
 from kitter.client import AsyncClient
+from kitter.home import Home
 from kitter.launch.launcher import launch
 from kitter.launch.ports import own_loopback_host, reserved_address
 from kitter.settings import Settings
+from kitter.upgrades.folders import model_folder
+from kitter.vision.training.job import Job
+from support.commands import eventually
+from support.photos import marked_album
 from support.services import until
 
 
@@ -72,7 +77,7 @@ async def test_a_service_becomes_healthy_in_its_own_image(service, data):
     ("target", "script"),
     [
         ("admin", "kitter model pack /example-models/links --out m.tar && /bin/busybox cp m.tar n.tar"),
-        ("train", "kitter model train --from-graph --steps 2 --out model"),
+        ("train", "kitter model train --from-graph --steps 2 --out model && kitter model pack model --out m.tar"),
     ],
 )
 def test_a_command_image_does_its_job(target, script):
@@ -80,3 +85,16 @@ def test_a_command_image_does_its_job(target, script):
         run, command = entry_point(stack, target)
         assert command == ["kitter"]
         subprocess.run([*run, "sh", "-c", script], check=True)
+
+
+def test_the_trainer_teaches_a_part_in_its_own_image(data):
+    (home := Home(data / "home")).create()
+    album = marked_album(home, 3)
+    job = Job.place(home, album, model_folder(Settings().detector_model), 0.01, {})
+    subprocess.run(["chown", "-R", "10001", data], check=True)
+    with ExitStack() as stack:
+        run, command = entry_point(stack, "train", f"--volume={data}:/data")
+        process = stack.enter_context(subprocess.Popen([*run, *command, "parts", "trainer"], start_new_session=True))
+        stack.callback(os.killpg, process.pid, signal.SIGTERM)
+        eventually(lambda: job.report().state not in ("waiting", "running"), within_s=300)
+    assert job.report().state == "done", job.report().failure

@@ -29,7 +29,7 @@ def test_every_pod_is_locked_down_and_every_workload_is_probed():
         "--values", ROOT / "deploy/simulated.yaml", "--set", "models.links=localhost/m:1,monitoring.enabled=true"
     )
     workloads = of_kind("StatefulSet", objects)
-    assert set(workloads) == {f"a-{name}" for name in (*SERVICES, "simulator", "admin", "nats", "neo4j")}
+    assert set(workloads) == {f"a-{name}" for name in (*SERVICES, "simulator", "admin", "train", "nats", "neo4j")}
     for workload in workloads.values():
         assert workload["replicas"] == 1
         assert {"readinessProbe", "livenessProbe"} <= set(workload["template"]["spec"]["containers"][0])
@@ -82,7 +82,7 @@ def test_values_that_make_no_cell_are_refused(values, cause):
 def test_compose_and_the_dockerfile_have_every_service():
     config = subprocess.run([tool("docker-compose"), "config"], cwd=ROOT, capture_output=True, text=True, check=True)
     services = YAML(typ="safe").load(config.stdout)["services"]
-    assert set(services) == {*SERVICES, "simulator", "nats", "neo4j", "setup"}
+    assert set(services) == {*SERVICES, "simulator", "nats", "neo4j", "setup", "train"}
     for name in (*SERVICES, "simulator"):
         assert services[name]["build"]["target"] == name
         assert f'USER 10001\nENTRYPOINT ["kitter", "serve", "{name}"]' in (ROOT / "Dockerfile").read_text()

@@ -9,7 +9,7 @@ import pytest
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-PACKAGES = ("docker-compose", "etcd", "grpcurl", "kubernetes-helm=4", "kubernetes-server=1.34")
+PACKAGES = ("docker-compose", "etcd", "grpcurl", "kubernetes-helm=4", "kubernetes-server=1.34", "prometheus")
 
 
 @cache

@@ -79,7 +79,8 @@ terminationMessagePolicy: FallbackToLogsOnError
 - {name: KITTER_KEEP_PICTURES_GB, value: {{ $values.retention.picturesGb | quote }}}
 {{- else if eq $service "simulator" }}
 - {name: KITTER_SCENARIO_FILE, value: /setup/scenario.json}
-{{- else if and (eq $service "transfer") $values.cell.templates }}
+{{- end }}
+{{- if and (has $service (list "transfer" "archive")) $values.cell.templates }}
 - {name: KITTER_TEMPLATES, value: /templates}
 {{- end }}
 {{- end }}

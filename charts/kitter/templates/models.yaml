@@ -2,7 +2,9 @@
 {{- $own := list . "admin" }}
 {{- $hooks := dict "gate" "pre-upgrade" "swap" "post-install,post-upgrade,post-rollback" }}
 {{- range $kind, $image := ternary dict .Values.models .Values.stopped }}
-{{- range $action, $when := $hooks }}
+{{- $example := get (dict "links" "/example-models/links" "detector" "/example-models/parts") $kind }}
+{{- $folder := ternary $example "/tmp/model" (empty $image) }}
+{{- range $action, $when := ternary (omit $hooks "gate") $hooks (empty $folder) }}
 ---
 apiVersion: batch/v1
 kind: Job
@@ -42,14 +44,24 @@ spec:
           command:
             - kitter
             - model
-            - {{ $action }}
-            - {{ if $image }}/tmp/model{{ else }}/example-models/{{ get (dict "links" "links" "detector" "parts") $kind }}{{ end }}
+            {{- if eq $action "gate" }}
+            - gate
+            - {{ $folder }}
             - --kind={{ $kind }}
-            {{- if eq $action "swap" }}
-            - --ungated
-            {{- else if $.Values.gate.allowLittleEvidence }}
+            {{- if $.Values.gate.allowLittleEvidence }}
             - --allow-little-evidence
             {{- end }}
+            {{- else if $image }}
+            - swap
+            - {{ $folder }}
+            - --kind={{ $kind }}
+            - --ungated
+            {{- else }}
+            - revert
+            - {{ $kind }}
+            - --default
+            {{- end }}
+            - {{ printf "--chart-value=%s" $image | quote }}
           env: [{name: KITTER_PROFILE, value: /credentials/profile.pem}]
           volumeMounts: {{- include "kitter.mounts" $own | nindent 12 }}
           {{- include "kitter.container" $own | nindent 10 }}

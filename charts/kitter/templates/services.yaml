@@ -2,7 +2,7 @@
 {{- $own := list $ $service }}
 {{- $health := include "kitter.port" (list $ "health") }}
 {{- $isExposed := and $.Values.expose.host (ne $service "simulator") }}
-{{- $hasTemplates := and (eq $service "transfer") $.Values.cell.templates }}
+{{- $hasTemplates := and (has $service (list "transfer" "archive")) $.Values.cell.templates }}
 ---
 {{ include "kitter.account" $own }}
 ---

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
 from kitter.errors import NotFound
+from kitter.tasks.choice.gcn import Gcn
 from kitter.tasks.skills import describe_skills
 from kitter.tasks.templates import Template
 from kitter.tasks.transfer import Neighbours, candidates, is_own
@@ -24,8 +25,9 @@ class Repertoire:
         templates: Mapping[str, Template],
         experience: Sequence[Experience] = (),
         neighbours: Neighbours | None = None,
+        model: Gcn | None = None,
     ) -> None:
-        self._templates, self._neighbours = templates, neighbours or {}
+        self._templates, self._neighbours, self._model = templates, neighbours or {}, model
         self._experience = {each.task.id: each for each in experience}
         self._written = {name: template.task(name) for name, template in templates.items()}
         self._priors = [
@@ -67,7 +69,7 @@ class Repertoire:
             if each.approved_by and not drafts and each.task.skill == skill and _is_for(each.task, workpiece)
         ]
         try:
-            found = candidates(skill, workpiece, drafts or [*written, *priors], self._neighbours)
+            found = candidates(skill, workpiece, drafts or [*written, *priors], self._neighbours, self._model)
         except NotFound:
             if not approved:
                 raise

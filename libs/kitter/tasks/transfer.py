@@ -13,7 +13,9 @@ from kitter.links.arrays import Ints
 from kitter.tasks.adaptation import adapted
 from kitter.tasks.cases import MAX_PROPERTIES, Case, KnownCase, Step
 from kitter.tasks.choice.deciding import Deciding
-from kitter.tasks.choice.patterns import Patterns
+from kitter.tasks.choice.gcn import Gcn
+from kitter.tasks.choice.nearest import SHARPNESS
+from kitter.tasks.choice.patterns import Patterns, softmax
 from kitter.tasks.primitives import site_of, verb_of
 from kitter.tasks.templates import Template
 from kitter.v1 import transfer_pb2 as pb
@@ -35,9 +37,12 @@ def transfer(skill: str, workpiece: pb.Workpiece, templates: Mapping[str, Templa
 
 
 def candidates(
-    skill: str, workpiece: pb.Workpiece, sources: Sequence[pb.Task], neighbours: Neighbours
+    skill: str, workpiece: pb.Workpiece, sources: Sequence[pb.Task], neighbours: Neighbours, model: Gcn | None = None
 ) -> list[pb.Task]:
-    """From its own source, or else from each that is near enough, the best first. Raises NotFound if none is."""
+    """From its own source, or else from each that is near enough, the best first. Raises NotFound if none is.
+
+    With a `model`, that says which actions suit the object, in place of the properties that decide them.
+    """
     _check(workpiece)
     rows = [row for row, task in enumerate(sources) if task.skill == skill]
     if not rows:
@@ -48,16 +53,20 @@ def candidates(
         raise NotFound(f"{workpiece.name!r} has no template, and no size to find the nearest by; give its size_mm")
 
     case = as_case(skill, _with(neighbours, workpiece))
-    told = (pb.Task(skill=t.skill, workpiece=_with(neighbours, t.workpiece), actions=t.actions) for t in sources)
+    told = [pb.Task(skill=t.skill, workpiece=_with(neighbours, t.workpiece), actions=t.actions) for t in sources]
     deciding, pattern_of = _learned(tuple(task.SerializeToString(deterministic=True) for task in told))
-    expected = list(deciding.expect([case], np.ones((1, len(sources)), bool)))
     patterns = pattern_of[rows]
-    shares = np.exp(deciding.log_shares(expected)[0])
+    if model:
+        likeness = model.likeness([as_known_case(told[row]) for row in rows])([case])[0]
+        shares, deciders = np.bincount(patterns, softmax(SHARPNESS * likeness)), ["model"]
+    else:
+        expected = list(deciding.expect([case], np.ones((1, len(sources)), bool)))
+        shares, deciders = np.exp(deciding.log_shares(expected)[0]), list(deciding.deciders(case))
     shares = shares[patterns] / shares[np.unique(patterns)].sum()
     nearness = np.exp([-_distance(workpiece, sources[row].workpiece) for row in rows])
     order = np.argsort(-shares * nearness, kind="stable")
     ranked = [sources[rows[index]] for index in order]
-    reasons = [*deciding.deciders(case), *_nearer_in(workpiece, [task.workpiece for task in ranked])] or ["size"]
+    reasons = [*deciders, *_nearer_in(workpiece, [task.workpiece for task in ranked])] or ["size"]
     found = [
         _rated(task, workpiece, shares[index] * nearness[index], reasons)
         for task, index in zip(ranked, order, strict=True)

@@ -9,27 +9,35 @@ from pathlib import Path
 
 from kitter.cell.file import Cell
 from kitter.errors import BadInput
+from kitter.files.models import read_card
 from kitter.home import Home
 from kitter.recordings.kept import frame_file
-from kitter.upgrades.comparison import Comparison
+from kitter.upgrades.comparison import Comparison, Site
 from kitter.v1.archive_pb2 import Tally
 from kitter.v1.events_pb2 import Event
 from kitter.v1.observations_pb2 import Observed
+from kitter.vision.detection.card import Card
 from kitter.vision.recount import Recount
 
 LEAST_FRAMES, ENOUGH_FRAMES = 3, 30
 """For each part."""
 
 
-def check_fits(folder: Path, cell: Cell, home: Home) -> None:
-    known = Recount(folder, cell, home.views).parts
-    if unknown := sorted(_parts_of(cell) - set(known)):
-        raise BadInput(f"this detector was not taught {', '.join(unknown)}, which the cell has in its bins")
+def check_fits(old: Path | None, new: Path, site: Site) -> None:
+    """A bin's part that neither knows is no fault, so that new parts can be taught one at a time."""
+    cell = site.cell()
+    unknown = _parts_of(cell) - Recount(new, cell, site.home.views).parts
+    if lacking := sorted(unknown if unknown == _parts_of(cell) else unknown & _known_to(old)):
+        raise BadInput(f"this detector was not taught {', '.join(lacking)}, which the cell has in its bins")
 
 
-def compare(old: Path, new: Path, events: Sequence[Event], cell: Cell, home: Home) -> Comparison:
+def compare(old: Path | None, new: Path, site: Site, events: Sequence[Event]) -> Comparison:
+    assert old is not None
+    cell, home = site.cell(), site.home
     chosen, frames_with = _choose(events, cell, home)
-    (old_found, old_extra), (new_found, new_extra) = (_recount(folder, chosen, cell, home) for folder in (old, new))
+    (old_found, old_extra), (new_found, new_extra) = (
+        _recount(folder, chosen, cell, home, _known_to(old)) for folder in (old, new)
+    )
     scarce = sorted(part for part in _parts_of(cell) if frames_with[part] < LEAST_FRAMES)
     lost = sorted(part for part in old_found if 2 * new_found[part] < old_found[part])
     return Comparison(
@@ -40,6 +48,10 @@ def compare(old: Path, new: Path, events: Sequence[Event], cell: Cell, home: Hom
         lacking=f"fewer than {LEAST_FRAMES} stored frames show {', '.join(scarce)}" if scarce else "",
         loss=f"it mostly misses {', '.join(lost)}" if lost else "",
     )
+
+
+def _known_to(folder: Path | None) -> set[str]:
+    return {look.part for look in read_card(folder, Card, "a detector").looks} if folder else set()
 
 
 def _parts_of(cell: Cell) -> set[str]:
@@ -66,8 +78,13 @@ def _choose(events: Sequence[Event], cell: Cell, home: Home) -> tuple[list[Obser
     return chosen, frames_with
 
 
-def _recount(folder: Path, chosen: Sequence[Observed], cell: Cell, home: Home) -> tuple[Counter[str], int]:
-    """How many of each part it finds, and how many parts it reports that are not there."""
+def _recount(
+    folder: Path, chosen: Sequence[Observed], cell: Cell, home: Home, counted: set[str]
+) -> tuple[Counter[str], int]:
+    """How many of each part it finds, and how many parts it reports that are not there.
+
+    The log has only the `counted` parts, so any other is believed where it lies in its own bin.
+    """
     detector, extra = Recount(folder, cell, home.views), 0
     found: Counter[str] = Counter()
     for observed in chosen:
@@ -75,5 +92,6 @@ def _recount(folder: Path, chosen: Sequence[Observed], cell: Cell, home: Home) -
         for name in counts.keys() & observed.places.keys():
             seen, truth = Counter(counts[name]), Counter(observed.places[name].counts)
             found += seen & truth
-            extra += (seen - truth).total()
+            believed = {cell.places[name].part} - counted
+            extra += sum(count for part, count in (seen - truth).items() if part not in believed)
     return found, extra

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from kitter.files.models import CARD_FILE, Checksums, read_card, read_files
+from kitter.files.text import replacing
 
 
 class _AnyCard(BaseModel):
@@ -29,6 +30,12 @@ class ModelFolder:
     def files(self) -> dict[str, bytes]:
         """Each is checked against the card, which comes last."""
         return read_files(self.path, self.checksums) | {CARD_FILE: self.card}
+
+    def copy_to(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, contents in self.files().items():
+            with replacing(folder / name) as file:
+                file.write(contents)
 
 
 def model_folder(path: Path) -> ModelFolder:

@@ -4,7 +4,7 @@ A complete recipe never asks the model, so each recent recipe is put to both as 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from kitter.links.predictor import Predictor, Query
 from kitter.recipes.facts import PICKS, recipe_facts, step_entity
 from kitter.recipes.model import Recipe
 from kitter.recipes.wire import from_message
-from kitter.upgrades.comparison import Comparison
+from kitter.upgrades.comparison import Comparison, Site
 from kitter.v1.archive_pb2 import Tally
 from kitter.v1.events_pb2 import Event
 
@@ -30,7 +30,8 @@ class Built:
     """What most units had put in, by step."""
 
 
-def compare(old: Path, new: Path, events: Iterable[Event]) -> Comparison:
+def compare(old: Path | None, new: Path, site: Site, events: Sequence[Event]) -> Comparison:
+    assert old is not None
     built = _built(events)[-MOST_RECIPES:]
     questions = sum(len(each.parts) for each in built)
     lacking = f"recent units have {questions} different steps with parts, and {LEAST_QUESTIONS} are needed"
@@ -38,8 +39,8 @@ def compare(old: Path, new: Path, events: Iterable[Event]) -> Comparison:
     return Comparison(questions, was, now, "steps of recent units", lacking if questions < LEAST_QUESTIONS else "")
 
 
-def check_fits(folder: Path) -> None:
-    predictor = Predictor.load(folder)
+def check_fits(old: Path | None, new: Path, site: Site) -> None:
+    predictor = Predictor.load(new)
     if PICKS not in predictor.vocabulary.relation_ids:
         raise BadInput(f"this link model has not learned {PICKS!r}, which is all that a cell asks of it")
     predictor.given([(_STRANGER, PICKS, _STRANGER)]).rank([Query(_STRANGER, PICKS, None)])

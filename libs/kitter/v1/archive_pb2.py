@@ -26,53 +26,60 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from kitter.v1 import events_pb2 as kitter_dot_v1_dot_events__pb2
 from kitter.v1 import motion_pb2 as kitter_dot_v1_dot_motion__pb2
 from kitter.v1 import perception_pb2 as kitter_dot_v1_dot_perception__pb2
+from kitter.v1 import teaching_pb2 as kitter_dot_v1_dot_teaching__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17kitter/v1/archive.proto\x12\tkitter.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16kitter/v1/events.proto\x1a\x16kitter/v1/motion.proto\x1a\x1akitter/v1/perception.proto\"V\n\x04\x43lip\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x1b\n\x03\x61rm\x18\x02 \x03(\x0b\x32\x0e.kitter.v1.Arm\x12!\n\x05video\x18\x03 \x03(\x0b\x32\x12.kitter.v1.Picture\"D\n\x12WatchEventsRequest\x12\x1b\n\x0e\x61\x66ter_position\x18\x01 \x01(\x04H\x00\x88\x01\x01\x42\x11\n\x0f_after_position\"6\n\x13WatchEventsResponse\x12\x1f\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x10.kitter.v1.Event\"!\n\x0fGetFrameRequest\x12\x0e\n\x06sha256\x18\x01 \x01(\t\" \n\x10GetFrameResponse\x12\x0c\n\x04jpeg\x18\x01 \x01(\x0c\"~\n\x16\x45xportRecordingRequest\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05until\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"8\n\x17\x45xportRecordingResponse\x12\r\n\x05piece\x18\x01 \x01(\x0c\x12\x0e\n\x06\x65vents\x18\x02 \x01(\x04\"\x15\n\x13\x45xportBackupRequest\"%\n\x14\x45xportBackupResponse\x12\r\n\x05piece\x18\x01 \x01(\x0c\"F\n\x0bServedModel\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04\x63\x61rd\x18\x03 \x01(\t\x12\x0f\n\x07swapped\x18\x04 \x01(\x08\"\x13\n\x11ListModelsRequest\"<\n\x12ListModelsResponse\x12&\n\x06models\x18\x01 \x03(\x0b\x32\x16.kitter.v1.ServedModel\"\x80\x01\n\x11OfferModelRequest\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\r\n\x05piece\x18\x02 \x01(\x0c\x12!\n\x06intent\x18\x03 \x01(\x0e\x32\x11.kitter.v1.Intent\x12\x1d\n\x15\x61llow_little_evidence\x18\x04 \x01(\x08\x12\x0c\n\x04kind\x18\x05 \x01(\t\"%\n\x05Tally\x12\r\n\x05right\x18\x01 \x01(\r\x12\r\n\x05wrong\x18\x02 \x01(\r\"\xd5\x01\n\x12OfferModelResponse\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12#\n\x07verdict\x18\x03 \x01(\x0e\x32\x12.kitter.v1.Verdict\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x11\n\tquestions\x18\x05 \x01(\r\x12\x1d\n\x03old\x18\x06 \x01(\x0b\x32\x10.kitter.v1.Tally\x12\x1d\n\x03new\x18\x07 \x01(\x0b\x32\x10.kitter.v1.Tally\x12\x0e\n\x06passed\x18\x08 \x01(\x08\x12\x0f\n\x07serving\x18\t \x01(\x08\"6\n\x12RevertModelRequest\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x12\n\nto_default\x18\x02 \x01(\x08\"<\n\x13RevertModelResponse\x12%\n\x05model\x18\x01 \x01(\x0b\x32\x16.kitter.v1.ServedModel*J\n\x06Intent\x12\x16\n\x12INTENT_UNSPECIFIED\x10\x00\x12\x0f\n\x0bINTENT_SWAP\x10\x01\x12\x17\n\x13INTENT_SWAP_UNGATED\x10\x02*\x84\x01\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x14\n\x10VERDICT_NO_WORSE\x10\x01\x12\x11\n\rVERDICT_WORSE\x10\x02\x12\x1f\n\x1bVERDICT_TOO_LITTLE_EVIDENCE\x10\x03\x12\x16\n\x12VERDICT_SAME_MODEL\x10\x04\x32\xba\x04\n\x0e\x41rchiveService\x12N\n\x0bWatchEvents\x12\x1d.kitter.v1.WatchEventsRequest\x1a\x1e.kitter.v1.WatchEventsResponse0\x01\x12\x43\n\x08GetFrame\x12\x1a.kitter.v1.GetFrameRequest\x1a\x1b.kitter.v1.GetFrameResponse\x12Z\n\x0f\x45xportRecording\x12!.kitter.v1.ExportRecordingRequest\x1a\".kitter.v1.ExportRecordingResponse0\x01\x12Q\n\x0c\x45xportBackup\x12\x1e.kitter.v1.ExportBackupRequest\x1a\x1f.kitter.v1.ExportBackupResponse0\x01\x12I\n\nListModels\x12\x1c.kitter.v1.ListModelsRequest\x1a\x1d.kitter.v1.ListModelsResponse\x12K\n\nOfferModel\x12\x1c.kitter.v1.OfferModelRequest\x1a\x1d.kitter.v1.OfferModelResponse(\x01\x12L\n\x0bRevertModel\x12\x1d.kitter.v1.RevertModelRequest\x1a\x1e.kitter.v1.RevertModelResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17kitter/v1/archive.proto\x12\tkitter.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16kitter/v1/events.proto\x1a\x16kitter/v1/motion.proto\x1a\x1akitter/v1/perception.proto\x1a\x18kitter/v1/teaching.proto\"V\n\x04\x43lip\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x1b\n\x03\x61rm\x18\x02 \x03(\x0b\x32\x0e.kitter.v1.Arm\x12!\n\x05video\x18\x03 \x03(\x0b\x32\x12.kitter.v1.Picture\"D\n\x12WatchEventsRequest\x12\x1b\n\x0e\x61\x66ter_position\x18\x01 \x01(\x04H\x00\x88\x01\x01\x42\x11\n\x0f_after_position\"6\n\x13WatchEventsResponse\x12\x1f\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x10.kitter.v1.Event\"!\n\x0fGetFrameRequest\x12\x0e\n\x06sha256\x18\x01 \x01(\t\" \n\x10GetFrameResponse\x12\x0c\n\x04jpeg\x18\x01 \x01(\x0c\"~\n\x16\x45xportRecordingRequest\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05until\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"8\n\x17\x45xportRecordingResponse\x12\r\n\x05piece\x18\x01 \x01(\x0c\x12\x0e\n\x06\x65vents\x18\x02 \x01(\x04\"\x15\n\x13\x45xportBackupRequest\"%\n\x14\x45xportBackupResponse\x12\r\n\x05piece\x18\x01 \x01(\x0c\"\'\n\x08\x43\x61rdLine\x12\r\n\x05label\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"\x93\x02\n\x0bServedModel\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04\x63\x61rd\x18\x03 \x01(\t\x12\x0f\n\x07swapped\x18\x04 \x01(\x08\x12\x0f\n\x07purpose\x18\x05 \x01(\t\x12(\n\x0b\x64\x65scription\x18\x06 \x03(\x0b\x32\x13.kitter.v1.CardLine\x12$\n\x07\x66igures\x18\x07 \x03(\x0b\x32\x13.kitter.v1.CardLine\x12\x10\n\x08problems\x18\x08 \x03(\t\x12\x16\n\tbefore_id\x18\t \x01(\tH\x00\x88\x01\x01\x12\x32\n\x0b\x63omparisons\x18\n \x03(\x0b\x32\x1d.kitter.v1.OfferModelResponseB\x0c\n\n_before_id\"M\n\x0b\x43omparisons\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12.\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x1d.kitter.v1.OfferModelResponse\"\x13\n\x11ListModelsRequest\"f\n\x12ListModelsResponse\x12&\n\x06models\x18\x01 \x03(\x0b\x32\x16.kitter.v1.ServedModel\x12(\n\x08\x62uilt_in\x18\x02 \x03(\x0b\x32\x16.kitter.v1.ServedModel\"\xaa\x01\n\x11OfferModelRequest\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\r\n\x05piece\x18\x02 \x01(\x0c\x12!\n\x06intent\x18\x03 \x01(\x0e\x32\x11.kitter.v1.Intent\x12\x1d\n\x15\x61llow_little_evidence\x18\x04 \x01(\x08\x12\x0c\n\x04kind\x18\x05 \x01(\t\x12\x18\n\x0b\x63hart_value\x18\x06 \x01(\tH\x00\x88\x01\x01\x42\x0e\n\x0c_chart_value\"%\n\x05Tally\x12\r\n\x05right\x18\x01 \x01(\r\x12\r\n\x05wrong\x18\x02 \x01(\r\"\xa0\x02\n\x12OfferModelResponse\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12#\n\x07verdict\x18\x03 \x01(\x0e\x32\x12.kitter.v1.Verdict\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x11\n\tquestions\x18\x05 \x01(\r\x12\x1d\n\x03old\x18\x06 \x01(\x0b\x32\x10.kitter.v1.Tally\x12\x1d\n\x03new\x18\x07 \x01(\x0b\x32\x10.kitter.v1.Tally\x12\x0e\n\x06passed\x18\x08 \x01(\x08\x12\x0f\n\x07serving\x18\t \x01(\x08\x12(\n\x04time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06old_id\x18\x0b \x01(\t\x12\x0f\n\x07subject\x18\x0c \x01(\t\"F\n\x15OfferTrainingResponse\x12-\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x1d.kitter.v1.OfferModelResponse\"\x88\x01\n\x12RevertModelRequest\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x12\n\nto_default\x18\x02 \x01(\x08\x12\x18\n\x0b\x63hart_value\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x17\n\nserving_id\x18\x04 \x01(\tH\x01\x88\x01\x01\x42\x0e\n\x0c_chart_valueB\r\n\x0b_serving_id\"<\n\x13RevertModelResponse\x12%\n\x05model\x18\x01 \x01(\x0b\x32\x16.kitter.v1.ServedModel*J\n\x06Intent\x12\x16\n\x12INTENT_UNSPECIFIED\x10\x00\x12\x0f\n\x0bINTENT_SWAP\x10\x01\x12\x17\n\x13INTENT_SWAP_UNGATED\x10\x02*\x84\x01\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x14\n\x10VERDICT_NO_WORSE\x10\x01\x12\x11\n\rVERDICT_WORSE\x10\x02\x12\x1f\n\x1bVERDICT_TOO_LITTLE_EVIDENCE\x10\x03\x12\x16\n\x12VERDICT_SAME_MODEL\x10\x04\x32\x9f\x0b\n\x0e\x41rchiveService\x12N\n\x0bWatchEvents\x12\x1d.kitter.v1.WatchEventsRequest\x1a\x1e.kitter.v1.WatchEventsResponse0\x01\x12\x43\n\x08GetFrame\x12\x1a.kitter.v1.GetFrameRequest\x1a\x1b.kitter.v1.GetFrameResponse\x12Z\n\x0f\x45xportRecording\x12!.kitter.v1.ExportRecordingRequest\x1a\".kitter.v1.ExportRecordingResponse0\x01\x12Q\n\x0c\x45xportBackup\x12\x1e.kitter.v1.ExportBackupRequest\x1a\x1f.kitter.v1.ExportBackupResponse0\x01\x12I\n\nListModels\x12\x1c.kitter.v1.ListModelsRequest\x1a\x1d.kitter.v1.ListModelsResponse\x12K\n\nOfferModel\x12\x1c.kitter.v1.OfferModelRequest\x1a\x1d.kitter.v1.OfferModelResponse(\x01\x12L\n\x0bRevertModel\x12\x1d.kitter.v1.RevertModelRequest\x1a\x1e.kitter.v1.RevertModelResponse\x12I\n\nListPhotos\x12\x1c.kitter.v1.ListPhotosRequest\x1a\x1d.kitter.v1.ListPhotosResponse\x12\x43\n\x08GetPhoto\x12\x1a.kitter.v1.GetPhotoRequest\x1a\x1b.kitter.v1.GetPhotoResponse\x12\x46\n\tTakePhoto\x12\x1b.kitter.v1.TakePhotoRequest\x1a\x1c.kitter.v1.TakePhotoResponse\x12\x45\n\x08\x41\x64\x64Photo\x12\x1a.kitter.v1.AddPhotoRequest\x1a\x1b.kitter.v1.AddPhotoResponse(\x01\x12\x46\n\tMarkPhoto\x12\x1b.kitter.v1.MarkPhotoRequest\x1a\x1c.kitter.v1.MarkPhotoResponse\x12L\n\x0bRemovePhoto\x12\x1d.kitter.v1.RemovePhotoRequest\x1a\x1e.kitter.v1.RemovePhotoResponse\x12R\n\rStartTraining\x12\x1f.kitter.v1.StartTrainingRequest\x1a .kitter.v1.StartTrainingResponse\x12L\n\x0bGetTraining\x12\x1d.kitter.v1.GetTrainingRequest\x1a\x1e.kitter.v1.GetTrainingResponse\x12U\n\x0e\x43\x61ncelTraining\x12 .kitter.v1.CancelTrainingRequest\x1a!.kitter.v1.CancelTrainingResponse\x12\x61\n\x12GetTrainingPicture\x12$.kitter.v1.GetTrainingPictureRequest\x1a%.kitter.v1.GetTrainingPictureResponse\x12R\n\rOfferTraining\x12\x1f.kitter.v1.OfferTrainingRequest\x1a .kitter.v1.OfferTrainingResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kitter.v1.archive_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_INTENT']._serialized_start=1337
-  _globals['_INTENT']._serialized_end=1411
-  _globals['_VERDICT']._serialized_start=1414
-  _globals['_VERDICT']._serialized_end=1546
-  _globals['_CLIP']._serialized_start=147
-  _globals['_CLIP']._serialized_end=233
-  _globals['_WATCHEVENTSREQUEST']._serialized_start=235
-  _globals['_WATCHEVENTSREQUEST']._serialized_end=303
-  _globals['_WATCHEVENTSRESPONSE']._serialized_start=305
-  _globals['_WATCHEVENTSRESPONSE']._serialized_end=359
-  _globals['_GETFRAMEREQUEST']._serialized_start=361
-  _globals['_GETFRAMEREQUEST']._serialized_end=394
-  _globals['_GETFRAMERESPONSE']._serialized_start=396
-  _globals['_GETFRAMERESPONSE']._serialized_end=428
-  _globals['_EXPORTRECORDINGREQUEST']._serialized_start=430
-  _globals['_EXPORTRECORDINGREQUEST']._serialized_end=556
-  _globals['_EXPORTRECORDINGRESPONSE']._serialized_start=558
-  _globals['_EXPORTRECORDINGRESPONSE']._serialized_end=614
-  _globals['_EXPORTBACKUPREQUEST']._serialized_start=616
-  _globals['_EXPORTBACKUPREQUEST']._serialized_end=637
-  _globals['_EXPORTBACKUPRESPONSE']._serialized_start=639
-  _globals['_EXPORTBACKUPRESPONSE']._serialized_end=676
-  _globals['_SERVEDMODEL']._serialized_start=678
-  _globals['_SERVEDMODEL']._serialized_end=748
-  _globals['_LISTMODELSREQUEST']._serialized_start=750
-  _globals['_LISTMODELSREQUEST']._serialized_end=769
-  _globals['_LISTMODELSRESPONSE']._serialized_start=771
-  _globals['_LISTMODELSRESPONSE']._serialized_end=831
-  _globals['_OFFERMODELREQUEST']._serialized_start=834
-  _globals['_OFFERMODELREQUEST']._serialized_end=962
-  _globals['_TALLY']._serialized_start=964
-  _globals['_TALLY']._serialized_end=1001
-  _globals['_OFFERMODELRESPONSE']._serialized_start=1004
-  _globals['_OFFERMODELRESPONSE']._serialized_end=1217
-  _globals['_REVERTMODELREQUEST']._serialized_start=1219
-  _globals['_REVERTMODELREQUEST']._serialized_end=1273
-  _globals['_REVERTMODELRESPONSE']._serialized_start=1275
-  _globals['_REVERTMODELRESPONSE']._serialized_end=1335
-  _globals['_ARCHIVESERVICE']._serialized_start=1549
-  _globals['_ARCHIVESERVICE']._serialized_end=2119
+  _globals['_INTENT']._serialized_start=2003
+  _globals['_INTENT']._serialized_end=2077
+  _globals['_VERDICT']._serialized_start=2080
+  _globals['_VERDICT']._serialized_end=2212
+  _globals['_CLIP']._serialized_start=173
+  _globals['_CLIP']._serialized_end=259
+  _globals['_WATCHEVENTSREQUEST']._serialized_start=261
+  _globals['_WATCHEVENTSREQUEST']._serialized_end=329
+  _globals['_WATCHEVENTSRESPONSE']._serialized_start=331
+  _globals['_WATCHEVENTSRESPONSE']._serialized_end=385
+  _globals['_GETFRAMEREQUEST']._serialized_start=387
+  _globals['_GETFRAMEREQUEST']._serialized_end=420
+  _globals['_GETFRAMERESPONSE']._serialized_start=422
+  _globals['_GETFRAMERESPONSE']._serialized_end=454
+  _globals['_EXPORTRECORDINGREQUEST']._serialized_start=456
+  _globals['_EXPORTRECORDINGREQUEST']._serialized_end=582
+  _globals['_EXPORTRECORDINGRESPONSE']._serialized_start=584
+  _globals['_EXPORTRECORDINGRESPONSE']._serialized_end=640
+  _globals['_EXPORTBACKUPREQUEST']._serialized_start=642
+  _globals['_EXPORTBACKUPREQUEST']._serialized_end=663
+  _globals['_EXPORTBACKUPRESPONSE']._serialized_start=665
+  _globals['_EXPORTBACKUPRESPONSE']._serialized_end=702
+  _globals['_CARDLINE']._serialized_start=704
+  _globals['_CARDLINE']._serialized_end=743
+  _globals['_SERVEDMODEL']._serialized_start=746
+  _globals['_SERVEDMODEL']._serialized_end=1021
+  _globals['_COMPARISONS']._serialized_start=1023
+  _globals['_COMPARISONS']._serialized_end=1100
+  _globals['_LISTMODELSREQUEST']._serialized_start=1102
+  _globals['_LISTMODELSREQUEST']._serialized_end=1121
+  _globals['_LISTMODELSRESPONSE']._serialized_start=1123
+  _globals['_LISTMODELSRESPONSE']._serialized_end=1225
+  _globals['_OFFERMODELREQUEST']._serialized_start=1228
+  _globals['_OFFERMODELREQUEST']._serialized_end=1398
+  _globals['_TALLY']._serialized_start=1400
+  _globals['_TALLY']._serialized_end=1437
+  _globals['_OFFERMODELRESPONSE']._serialized_start=1440
+  _globals['_OFFERMODELRESPONSE']._serialized_end=1728
+  _globals['_OFFERTRAININGRESPONSE']._serialized_start=1730
+  _globals['_OFFERTRAININGRESPONSE']._serialized_end=1800
+  _globals['_REVERTMODELREQUEST']._serialized_start=1803
+  _globals['_REVERTMODELREQUEST']._serialized_end=1939
+  _globals['_REVERTMODELRESPONSE']._serialized_start=1941
+  _globals['_REVERTMODELRESPONSE']._serialized_end=2001
+  _globals['_ARCHIVESERVICE']._serialized_start=2215
+  _globals['_ARCHIVESERVICE']._serialized_end=3654
 # @@protoc_insertion_point(module_scope)

@@ -305,6 +305,32 @@ class ExportBackupResponse(_message.Message):
 Global___ExportBackupResponse: _TypeAlias = ExportBackupResponse  # noqa: Y015
 
 @_typing.final
+class CardLine(_message.Message):
+    """A line of a model's card, for people."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    label: _builtins.str
+    """What it tells of."""
+    text: _builtins.str
+    """What the card says."""
+    def __init__(
+        self,
+        *,
+        label: _builtins.str = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CardLine: _TypeAlias = CardLine  # noqa: Y015
+
+@_typing.final
 class ServedModel(_message.Message):
     """A model that a cell serves."""
 
@@ -314,14 +340,40 @@ class ServedModel(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     CARD_FIELD_NUMBER: _builtins.int
     SWAPPED_FIELD_NUMBER: _builtins.int
+    PURPOSE_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    FIGURES_FIELD_NUMBER: _builtins.int
+    PROBLEMS_FIELD_NUMBER: _builtins.int
+    BEFORE_ID_FIELD_NUMBER: _builtins.int
+    COMPARISONS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """`links` or `detector`."""
+    """`links`, `detector`, `habits` or `tasks`."""
     id: _builtins.str
-    """The start of its card's SHA-256."""
+    """The start of its card's SHA-256. Empty if the cell has no model of this kind, and uses its built-in method."""
     card: _builtins.str
     """Its card, as JSON."""
     swapped: _builtins.bool
     """True if it was swapped in; false if it is the one in the settings."""
+    purpose: _builtins.str
+    """What the cell uses this kind for."""
+    before_id: _builtins.str
+    """What a revert would serve: an id, or empty for the one in the settings. Unset if nothing was ever swapped in."""
+    @_builtins.property
+    def description(self) -> _containers.RepeatedCompositeFieldContainer[Global___CardLine]:
+        """What the card says the model is."""
+
+    @_builtins.property
+    def figures(self) -> _containers.RepeatedCompositeFieldContainer[Global___CardLine]:
+        """How well the card says it did, on data from its training."""
+
+    @_builtins.property
+    def problems(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What its training warned of."""
+
+    @_builtins.property
+    def comparisons(self) -> _containers.RepeatedCompositeFieldContainer[Global___OfferModelResponse]:
+        """The gate's last twenty answers for this kind, newest first."""
+
     def __init__(
         self,
         *,
@@ -329,14 +381,50 @@ class ServedModel(_message.Message):
         id: _builtins.str = ...,
         card: _builtins.str = ...,
         swapped: _builtins.bool = ...,
+        purpose: _builtins.str = ...,
+        description: _abc.Iterable[Global___CardLine] | None = ...,
+        figures: _abc.Iterable[Global___CardLine] | None = ...,
+        problems: _abc.Iterable[_builtins.str] | None = ...,
+        before_id: _builtins.str | None = ...,
+        comparisons: _abc.Iterable[Global___OfferModelResponse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_before_id", b"_before_id", "before_id", b"before_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_before_id", b"_before_id", "before_id", b"before_id", "card", b"card", "comparisons", b"comparisons", "description", b"description", "figures", b"figures", "id", b"id", "kind", b"kind", "problems", b"problems", "purpose", b"purpose", "swapped", b"swapped"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__before_id: _TypeAlias = _typing.Literal["before_id"]  # noqa: Y015
+    _WhichOneofArgType__before_id: _TypeAlias = _typing.Literal["_before_id", b"_before_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__before_id) -> _WhichOneofReturnType__before_id | None: ...
+
+Global___ServedModel: _TypeAlias = ServedModel  # noqa: Y015
+
+@_typing.final
+class Comparisons(_message.Message):
+    """The gate's answers for one kind, as stored in the data folder's `models/KIND/comparisons.json`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FORMAT_FIELD_NUMBER: _builtins.int
+    ANSWERS_FIELD_NUMBER: _builtins.int
+    format: _builtins.int
+    """The version of this format."""
+    @_builtins.property
+    def answers(self) -> _containers.RepeatedCompositeFieldContainer[Global___OfferModelResponse]:
+        """Newest first."""
+
+    def __init__(
+        self,
+        *,
+        format: _builtins.int = ...,
+        answers: _abc.Iterable[Global___OfferModelResponse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "id", b"id", "kind", b"kind", "swapped", b"swapped"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "format", b"format"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___ServedModel: _TypeAlias = ServedModel  # noqa: Y015
+Global___Comparisons: _TypeAlias = Comparisons  # noqa: Y015
 
 @_typing.final
 class ListModelsRequest(_message.Message):
@@ -362,18 +450,24 @@ class ListModelsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MODELS_FIELD_NUMBER: _builtins.int
+    BUILT_IN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def models(self) -> _containers.RepeatedCompositeFieldContainer[Global___ServedModel]:
-        """One of each kind."""
+        """One of each kind that has a model."""
+
+    @_builtins.property
+    def built_in(self) -> _containers.RepeatedCompositeFieldContainer[Global___ServedModel]:
+        """One of each other kind, with no id."""
 
     def __init__(
         self,
         *,
         models: _abc.Iterable[Global___ServedModel] | None = ...,
+        built_in: _abc.Iterable[Global___ServedModel] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["models", b"models"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["built_in", b"built_in", "models", b"models"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -390,6 +484,7 @@ class OfferModelRequest(_message.Message):
     INTENT_FIELD_NUMBER: _builtins.int
     ALLOW_LITTLE_EVIDENCE_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
+    CHART_VALUE_FIELD_NUMBER: _builtins.int
     file: _builtins.str
     """The name of the file that `piece` continues."""
     piece: _builtins.bytes
@@ -400,6 +495,10 @@ class OfferModelRequest(_message.Message):
     """Pass it although the cell has too little evidence to judge it."""
     kind: _builtins.str
     """If set, a model of another kind is refused."""
+    chart_value: _builtins.str
+    """The chart's value that names this model. If it is the value that was last applied, nothing is compared or swapped,
+    so a model that a person swapped in outlives an upgrade of something else.
+    """
     def __init__(
         self,
         *,
@@ -408,12 +507,15 @@ class OfferModelRequest(_message.Message):
         intent: Global___Intent.ValueType = ...,
         allow_little_evidence: _builtins.bool = ...,
         kind: _builtins.str = ...,
+        chart_value: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_chart_value", b"_chart_value", "chart_value", b"chart_value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow_little_evidence", b"allow_little_evidence", "file", b"file", "intent", b"intent", "kind", b"kind", "piece", b"piece"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chart_value", b"_chart_value", "allow_little_evidence", b"allow_little_evidence", "chart_value", b"chart_value", "file", b"file", "intent", b"intent", "kind", b"kind", "piece", b"piece"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__chart_value: _TypeAlias = _typing.Literal["chart_value"]  # noqa: Y015
+    _WhichOneofArgType__chart_value: _TypeAlias = _typing.Literal["_chart_value", b"_chart_value"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__chart_value) -> _WhichOneofReturnType__chart_value | None: ...
 
 Global___OfferModelRequest: _TypeAlias = OfferModelRequest  # noqa: Y015
 
@@ -458,6 +560,9 @@ class OfferModelResponse(_message.Message):
     NEW_FIELD_NUMBER: _builtins.int
     PASSED_FIELD_NUMBER: _builtins.int
     SERVING_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    OLD_ID_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """The offered model's kind."""
     id: _builtins.str
@@ -472,6 +577,10 @@ class OfferModelResponse(_message.Message):
     """True if it may serve."""
     serving: _builtins.bool
     """True if it serves now."""
+    old_id: _builtins.str
+    """The id of the model that was serving; empty for the built-in method."""
+    subject: _builtins.str
+    """What the questions were, for people."""
     @_builtins.property
     def old(self) -> Global___Tally:
         """The model that was serving."""
@@ -479,6 +588,10 @@ class OfferModelResponse(_message.Message):
     @_builtins.property
     def new(self) -> Global___Tally:
         """The offered one."""
+
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When it was compared."""
 
     def __init__(
         self,
@@ -492,14 +605,41 @@ class OfferModelResponse(_message.Message):
         new: Global___Tally | None = ...,
         passed: _builtins.bool = ...,
         serving: _builtins.bool = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        old_id: _builtins.str = ...,
+        subject: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["new", b"new", "old", b"old"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["new", b"new", "old", b"old", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "kind", b"kind", "new", b"new", "old", b"old", "passed", b"passed", "questions", b"questions", "reason", b"reason", "serving", b"serving", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "kind", b"kind", "new", b"new", "old", b"old", "old_id", b"old_id", "passed", b"passed", "questions", b"questions", "reason", b"reason", "serving", b"serving", "subject", b"subject", "time", b"time", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___OfferModelResponse: _TypeAlias = OfferModelResponse  # noqa: Y015
+
+@_typing.final
+class OfferTrainingResponse(_message.Message):
+    """The gate's answer on a trained detector."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ANSWER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def answer(self) -> Global___OfferModelResponse:
+        """As for any model."""
+
+    def __init__(
+        self,
+        *,
+        answer: Global___OfferModelResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OfferTrainingResponse: _TypeAlias = OfferTrainingResponse  # noqa: Y015
 
 @_typing.final
 class RevertModelRequest(_message.Message):
@@ -509,21 +649,36 @@ class RevertModelRequest(_message.Message):
 
     KIND_FIELD_NUMBER: _builtins.int
     TO_DEFAULT_FIELD_NUMBER: _builtins.int
+    CHART_VALUE_FIELD_NUMBER: _builtins.int
+    SERVING_ID_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """`links` or `detector`."""
+    """As in ServedModel."""
     to_default: _builtins.bool
     """True for the one in the settings; false for the one before the last swap."""
+    chart_value: _builtins.str
+    """As in OfferModelRequest."""
+    serving_id: _builtins.str
+    """If set, it is refused unless this is the serving model's id, so that a second press does not undo the first."""
     def __init__(
         self,
         *,
         kind: _builtins.str = ...,
         to_default: _builtins.bool = ...,
+        chart_value: _builtins.str | None = ...,
+        serving_id: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_chart_value", b"_chart_value", "_serving_id", b"_serving_id", "chart_value", b"chart_value", "serving_id", b"serving_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "to_default", b"to_default"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chart_value", b"_chart_value", "_serving_id", b"_serving_id", "chart_value", b"chart_value", "kind", b"kind", "serving_id", b"serving_id", "to_default", b"to_default"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__chart_value: _TypeAlias = _typing.Literal["chart_value"]  # noqa: Y015
+    _WhichOneofArgType__chart_value: _TypeAlias = _typing.Literal["_chart_value", b"_chart_value"]  # noqa: Y015
+    _WhichOneofReturnType__serving_id: _TypeAlias = _typing.Literal["serving_id"]  # noqa: Y015
+    _WhichOneofArgType__serving_id: _TypeAlias = _typing.Literal["_serving_id", b"_serving_id"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__chart_value) -> _WhichOneofReturnType__chart_value | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__serving_id) -> _WhichOneofReturnType__serving_id | None: ...
 
 Global___RevertModelRequest: _TypeAlias = RevertModelRequest  # noqa: Y015
 

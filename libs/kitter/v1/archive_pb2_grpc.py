@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from kitter.v1 import archive_pb2 as kitter_dot_v1_dot_archive__pb2
+from kitter.v1 import teaching_pb2 as kitter_dot_v1_dot_teaching__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -26,7 +27,7 @@ if _version_not_supported:
 
 
 class ArchiveServiceStub:
-    """Keeps clips, set-ups and models, trims the log and the frames, and exports them.
+    """Keeps clips, set-ups, models and the photos to teach from, trims the log and the frames, and exports them.
     """
 
     def __init__(self, channel):
@@ -70,10 +71,65 @@ class ArchiveServiceStub:
                 request_serializer=kitter_dot_v1_dot_archive__pb2.RevertModelRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_archive__pb2.RevertModelResponse.FromString,
                 _registered_method=True)
+        self.ListPhotos = channel.unary_unary(
+                '/kitter.v1.ArchiveService/ListPhotos',
+                request_serializer=kitter_dot_v1_dot_teaching__pb2.ListPhotosRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_teaching__pb2.ListPhotosResponse.FromString,
+                _registered_method=True)
+        self.GetPhoto = channel.unary_unary(
+                '/kitter.v1.ArchiveService/GetPhoto',
+                request_serializer=kitter_dot_v1_dot_teaching__pb2.GetPhotoRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_teaching__pb2.GetPhotoResponse.FromString,
+                _registered_method=True)
+        self.TakePhoto = channel.unary_unary(
+                '/kitter.v1.ArchiveService/TakePhoto',
+                request_serializer=kitter_dot_v1_dot_teaching__pb2.TakePhotoRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_teaching__pb2.TakePhotoResponse.FromString,
+                _registered_method=True)
+        self.AddPhoto = channel.stream_unary(
+                '/kitter.v1.ArchiveService/AddPhoto',
+                request_serializer=kitter_dot_v1_dot_teaching__pb2.AddPhotoRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_teaching__pb2.AddPhotoResponse.FromString,
+                _registered_method=True)
+        self.MarkPhoto = channel.unary_unary(
+                '/kitter.v1.ArchiveService/MarkPhoto',
+                request_serializer=kitter_dot_v1_dot_teaching__pb2.MarkPhotoRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_teaching__pb2.MarkPhotoResponse.FromString,
+                _registered_method=True)
+        self.RemovePhoto = channel.unary_unary(
+                '/kitter.v1.ArchiveService/RemovePhoto',
+                request_serializer=kitter_dot_v1_dot_teaching__pb2.RemovePhotoRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_teaching__pb2.RemovePhotoResponse.FromString,
+                _registered_method=True)
+        self.StartTraining = channel.unary_unary(
+                '/kitter.v1.ArchiveService/StartTraining',
+                request_serializer=kitter_dot_v1_dot_teaching__pb2.StartTrainingRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_teaching__pb2.StartTrainingResponse.FromString,
+                _registered_method=True)
+        self.GetTraining = channel.unary_unary(
+                '/kitter.v1.ArchiveService/GetTraining',
+                request_serializer=kitter_dot_v1_dot_teaching__pb2.GetTrainingRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_teaching__pb2.GetTrainingResponse.FromString,
+                _registered_method=True)
+        self.CancelTraining = channel.unary_unary(
+                '/kitter.v1.ArchiveService/CancelTraining',
+                request_serializer=kitter_dot_v1_dot_teaching__pb2.CancelTrainingRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_teaching__pb2.CancelTrainingResponse.FromString,
+                _registered_method=True)
+        self.GetTrainingPicture = channel.unary_unary(
+                '/kitter.v1.ArchiveService/GetTrainingPicture',
+                request_serializer=kitter_dot_v1_dot_teaching__pb2.GetTrainingPictureRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_teaching__pb2.GetTrainingPictureResponse.FromString,
+                _registered_method=True)
+        self.OfferTraining = channel.unary_unary(
+                '/kitter.v1.ArchiveService/OfferTraining',
+                request_serializer=kitter_dot_v1_dot_teaching__pb2.OfferTrainingRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_archive__pb2.OfferTrainingResponse.FromString,
+                _registered_method=True)
 
 
 class ArchiveServiceServicer:
-    """Keeps clips, set-ups and models, trims the log and the frames, and exports them.
+    """Keeps clips, set-ups, models and the photos to teach from, trims the log and the frames, and exports them.
     """
 
     def WatchEvents(self, request, context):
@@ -105,7 +161,7 @@ class ArchiveServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListModels(self, request, context):
-        """The model of each kind that is serving.
+        """The model of each kind that is serving, with the gate's last comparisons.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -120,6 +176,83 @@ class ArchiveServiceServicer:
 
     def RevertModel(self, request, context):
         """Serves the model that served before the last swap, or the one in the settings.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPhotos(self, request, context):
+        """The photos to teach from, with their marks.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetPhoto(self, request, context):
+        """One of them. NOT_FOUND if it has been removed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TakePhoto(self, request, context):
+        """Keeps a camera's newest frame as a photo. FAILED_PRECONDITION if there are 200 already.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddPhoto(self, request_iterator, context):
+        """Keeps a picture's file as a photo, likewise.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MarkPhoto(self, request, context):
+        """Changes a photo's marks.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemovePhoto(self, request, context):
+        """Deletes a photo.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartTraining(self, request, context):
+        """Starts a job in a process of its own. FAILED_PRECONDITION if one is under way, or there is nothing to run it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetTraining(self, request, context):
+        """How far the newest job has come, and its result.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelTraining(self, request, context):
+        """Ends it. Here and below, FAILED_PRECONDITION if a newer one has taken its place.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetTrainingPicture(self, request, context):
+        """Runs its detector on a picture.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def OfferTraining(self, request, context):
+        """As OfferModel, with its detector. The swap waits for the unit under way, so give it ten minutes.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -163,6 +296,61 @@ def add_ArchiveServiceServicer_to_server(servicer, server):
                     request_deserializer=kitter_dot_v1_dot_archive__pb2.RevertModelRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_archive__pb2.RevertModelResponse.SerializeToString,
             ),
+            'ListPhotos': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPhotos,
+                    request_deserializer=kitter_dot_v1_dot_teaching__pb2.ListPhotosRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_teaching__pb2.ListPhotosResponse.SerializeToString,
+            ),
+            'GetPhoto': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPhoto,
+                    request_deserializer=kitter_dot_v1_dot_teaching__pb2.GetPhotoRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_teaching__pb2.GetPhotoResponse.SerializeToString,
+            ),
+            'TakePhoto': grpc.unary_unary_rpc_method_handler(
+                    servicer.TakePhoto,
+                    request_deserializer=kitter_dot_v1_dot_teaching__pb2.TakePhotoRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_teaching__pb2.TakePhotoResponse.SerializeToString,
+            ),
+            'AddPhoto': grpc.stream_unary_rpc_method_handler(
+                    servicer.AddPhoto,
+                    request_deserializer=kitter_dot_v1_dot_teaching__pb2.AddPhotoRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_teaching__pb2.AddPhotoResponse.SerializeToString,
+            ),
+            'MarkPhoto': grpc.unary_unary_rpc_method_handler(
+                    servicer.MarkPhoto,
+                    request_deserializer=kitter_dot_v1_dot_teaching__pb2.MarkPhotoRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_teaching__pb2.MarkPhotoResponse.SerializeToString,
+            ),
+            'RemovePhoto': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemovePhoto,
+                    request_deserializer=kitter_dot_v1_dot_teaching__pb2.RemovePhotoRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_teaching__pb2.RemovePhotoResponse.SerializeToString,
+            ),
+            'StartTraining': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartTraining,
+                    request_deserializer=kitter_dot_v1_dot_teaching__pb2.StartTrainingRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_teaching__pb2.StartTrainingResponse.SerializeToString,
+            ),
+            'GetTraining': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTraining,
+                    request_deserializer=kitter_dot_v1_dot_teaching__pb2.GetTrainingRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_teaching__pb2.GetTrainingResponse.SerializeToString,
+            ),
+            'CancelTraining': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelTraining,
+                    request_deserializer=kitter_dot_v1_dot_teaching__pb2.CancelTrainingRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_teaching__pb2.CancelTrainingResponse.SerializeToString,
+            ),
+            'GetTrainingPicture': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTrainingPicture,
+                    request_deserializer=kitter_dot_v1_dot_teaching__pb2.GetTrainingPictureRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_teaching__pb2.GetTrainingPictureResponse.SerializeToString,
+            ),
+            'OfferTraining': grpc.unary_unary_rpc_method_handler(
+                    servicer.OfferTraining,
+                    request_deserializer=kitter_dot_v1_dot_teaching__pb2.OfferTrainingRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_archive__pb2.OfferTrainingResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'kitter.v1.ArchiveService', rpc_method_handlers)
@@ -172,7 +360,7 @@ def add_ArchiveServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ArchiveService:
-    """Keeps clips, set-ups and models, trims the log and the frames, and exports them.
+    """Keeps clips, set-ups, models and the photos to teach from, trims the log and the frames, and exports them.
     """
 
     @staticmethod
@@ -354,6 +542,303 @@ class ArchiveService:
             '/kitter.v1.ArchiveService/RevertModel',
             kitter_dot_v1_dot_archive__pb2.RevertModelRequest.SerializeToString,
             kitter_dot_v1_dot_archive__pb2.RevertModelResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPhotos(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.ArchiveService/ListPhotos',
+            kitter_dot_v1_dot_teaching__pb2.ListPhotosRequest.SerializeToString,
+            kitter_dot_v1_dot_teaching__pb2.ListPhotosResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPhoto(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.ArchiveService/GetPhoto',
+            kitter_dot_v1_dot_teaching__pb2.GetPhotoRequest.SerializeToString,
+            kitter_dot_v1_dot_teaching__pb2.GetPhotoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TakePhoto(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.ArchiveService/TakePhoto',
+            kitter_dot_v1_dot_teaching__pb2.TakePhotoRequest.SerializeToString,
+            kitter_dot_v1_dot_teaching__pb2.TakePhotoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddPhoto(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/kitter.v1.ArchiveService/AddPhoto',
+            kitter_dot_v1_dot_teaching__pb2.AddPhotoRequest.SerializeToString,
+            kitter_dot_v1_dot_teaching__pb2.AddPhotoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MarkPhoto(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.ArchiveService/MarkPhoto',
+            kitter_dot_v1_dot_teaching__pb2.MarkPhotoRequest.SerializeToString,
+            kitter_dot_v1_dot_teaching__pb2.MarkPhotoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemovePhoto(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.ArchiveService/RemovePhoto',
+            kitter_dot_v1_dot_teaching__pb2.RemovePhotoRequest.SerializeToString,
+            kitter_dot_v1_dot_teaching__pb2.RemovePhotoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartTraining(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.ArchiveService/StartTraining',
+            kitter_dot_v1_dot_teaching__pb2.StartTrainingRequest.SerializeToString,
+            kitter_dot_v1_dot_teaching__pb2.StartTrainingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetTraining(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.ArchiveService/GetTraining',
+            kitter_dot_v1_dot_teaching__pb2.GetTrainingRequest.SerializeToString,
+            kitter_dot_v1_dot_teaching__pb2.GetTrainingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelTraining(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.ArchiveService/CancelTraining',
+            kitter_dot_v1_dot_teaching__pb2.CancelTrainingRequest.SerializeToString,
+            kitter_dot_v1_dot_teaching__pb2.CancelTrainingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetTrainingPicture(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.ArchiveService/GetTrainingPicture',
+            kitter_dot_v1_dot_teaching__pb2.GetTrainingPictureRequest.SerializeToString,
+            kitter_dot_v1_dot_teaching__pb2.GetTrainingPictureResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def OfferTraining(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.ArchiveService/OfferTraining',
+            kitter_dot_v1_dot_teaching__pb2.OfferTrainingRequest.SerializeToString,
+            kitter_dot_v1_dot_archive__pb2.OfferTrainingResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -6,6 +6,7 @@ What a cell keeps beside its log, and the way to both for a client that has only
 from collections import abc as _abc
 from grpc import aio as _aio
 from kitter.v1 import archive_pb2 as _archive_pb2
+from kitter.v1 import teaching_pb2 as _teaching_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -27,7 +28,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ArchiveServiceStub:
-    """Keeps clips, set-ups and models, trims the log and the frames, and exports them."""
+    """Keeps clips, set-ups, models and the photos to teach from, trims the log and the frames, and exports them."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -42,15 +43,37 @@ class ArchiveServiceStub:
     ExportBackup: _grpc.UnaryStreamMultiCallable[_archive_pb2.ExportBackupRequest, _archive_pb2.ExportBackupResponse]
     """The log, the graph, the set-up, the cited frames and the models as one tar file. It holds the cell's secret."""
     ListModels: _grpc.UnaryUnaryMultiCallable[_archive_pb2.ListModelsRequest, _archive_pb2.ListModelsResponse]
-    """The model of each kind that is serving."""
+    """The model of each kind that is serving, with the gate's last comparisons."""
     OfferModel: _grpc.StreamUnaryMultiCallable[_archive_pb2.OfferModelRequest, _archive_pb2.OfferModelResponse]
     """Compares a model with the one that is serving, and perhaps swaps it in. INVALID_ARGUMENT if it cannot be loaded."""
     RevertModel: _grpc.UnaryUnaryMultiCallable[_archive_pb2.RevertModelRequest, _archive_pb2.RevertModelResponse]
     """Serves the model that served before the last swap, or the one in the settings."""
+    ListPhotos: _grpc.UnaryUnaryMultiCallable[_teaching_pb2.ListPhotosRequest, _teaching_pb2.ListPhotosResponse]
+    """The photos to teach from, with their marks."""
+    GetPhoto: _grpc.UnaryUnaryMultiCallable[_teaching_pb2.GetPhotoRequest, _teaching_pb2.GetPhotoResponse]
+    """One of them. NOT_FOUND if it has been removed."""
+    TakePhoto: _grpc.UnaryUnaryMultiCallable[_teaching_pb2.TakePhotoRequest, _teaching_pb2.TakePhotoResponse]
+    """Keeps a camera's newest frame as a photo. FAILED_PRECONDITION if there are 200 already."""
+    AddPhoto: _grpc.StreamUnaryMultiCallable[_teaching_pb2.AddPhotoRequest, _teaching_pb2.AddPhotoResponse]
+    """Keeps a picture's file as a photo, likewise."""
+    MarkPhoto: _grpc.UnaryUnaryMultiCallable[_teaching_pb2.MarkPhotoRequest, _teaching_pb2.MarkPhotoResponse]
+    """Changes a photo's marks."""
+    RemovePhoto: _grpc.UnaryUnaryMultiCallable[_teaching_pb2.RemovePhotoRequest, _teaching_pb2.RemovePhotoResponse]
+    """Deletes a photo."""
+    StartTraining: _grpc.UnaryUnaryMultiCallable[_teaching_pb2.StartTrainingRequest, _teaching_pb2.StartTrainingResponse]
+    """Starts a job in a process of its own. FAILED_PRECONDITION if one is under way, or there is nothing to run it."""
+    GetTraining: _grpc.UnaryUnaryMultiCallable[_teaching_pb2.GetTrainingRequest, _teaching_pb2.GetTrainingResponse]
+    """How far the newest job has come, and its result."""
+    CancelTraining: _grpc.UnaryUnaryMultiCallable[_teaching_pb2.CancelTrainingRequest, _teaching_pb2.CancelTrainingResponse]
+    """Ends it. Here and below, FAILED_PRECONDITION if a newer one has taken its place."""
+    GetTrainingPicture: _grpc.UnaryUnaryMultiCallable[_teaching_pb2.GetTrainingPictureRequest, _teaching_pb2.GetTrainingPictureResponse]
+    """Runs its detector on a picture."""
+    OfferTraining: _grpc.UnaryUnaryMultiCallable[_teaching_pb2.OfferTrainingRequest, _archive_pb2.OfferTrainingResponse]
+    """As OfferModel, with its detector. The swap waits for the unit under way, so give it ten minutes."""
 
 @_typing.type_check_only
 class ArchiveServiceAsyncStub(ArchiveServiceStub):
-    """Keeps clips, set-ups and models, trims the log and the frames, and exports them."""
+    """Keeps clips, set-ups, models and the photos to teach from, trims the log and the frames, and exports them."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     WatchEvents: _aio.UnaryStreamMultiCallable[_archive_pb2.WatchEventsRequest, _archive_pb2.WatchEventsResponse]  # type: ignore[assignment]
@@ -62,14 +85,36 @@ class ArchiveServiceAsyncStub(ArchiveServiceStub):
     ExportBackup: _aio.UnaryStreamMultiCallable[_archive_pb2.ExportBackupRequest, _archive_pb2.ExportBackupResponse]  # type: ignore[assignment]
     """The log, the graph, the set-up, the cited frames and the models as one tar file. It holds the cell's secret."""
     ListModels: _aio.UnaryUnaryMultiCallable[_archive_pb2.ListModelsRequest, _archive_pb2.ListModelsResponse]  # type: ignore[assignment]
-    """The model of each kind that is serving."""
+    """The model of each kind that is serving, with the gate's last comparisons."""
     OfferModel: _aio.StreamUnaryMultiCallable[_archive_pb2.OfferModelRequest, _archive_pb2.OfferModelResponse]  # type: ignore[assignment]
     """Compares a model with the one that is serving, and perhaps swaps it in. INVALID_ARGUMENT if it cannot be loaded."""
     RevertModel: _aio.UnaryUnaryMultiCallable[_archive_pb2.RevertModelRequest, _archive_pb2.RevertModelResponse]  # type: ignore[assignment]
     """Serves the model that served before the last swap, or the one in the settings."""
+    ListPhotos: _aio.UnaryUnaryMultiCallable[_teaching_pb2.ListPhotosRequest, _teaching_pb2.ListPhotosResponse]  # type: ignore[assignment]
+    """The photos to teach from, with their marks."""
+    GetPhoto: _aio.UnaryUnaryMultiCallable[_teaching_pb2.GetPhotoRequest, _teaching_pb2.GetPhotoResponse]  # type: ignore[assignment]
+    """One of them. NOT_FOUND if it has been removed."""
+    TakePhoto: _aio.UnaryUnaryMultiCallable[_teaching_pb2.TakePhotoRequest, _teaching_pb2.TakePhotoResponse]  # type: ignore[assignment]
+    """Keeps a camera's newest frame as a photo. FAILED_PRECONDITION if there are 200 already."""
+    AddPhoto: _aio.StreamUnaryMultiCallable[_teaching_pb2.AddPhotoRequest, _teaching_pb2.AddPhotoResponse]  # type: ignore[assignment]
+    """Keeps a picture's file as a photo, likewise."""
+    MarkPhoto: _aio.UnaryUnaryMultiCallable[_teaching_pb2.MarkPhotoRequest, _teaching_pb2.MarkPhotoResponse]  # type: ignore[assignment]
+    """Changes a photo's marks."""
+    RemovePhoto: _aio.UnaryUnaryMultiCallable[_teaching_pb2.RemovePhotoRequest, _teaching_pb2.RemovePhotoResponse]  # type: ignore[assignment]
+    """Deletes a photo."""
+    StartTraining: _aio.UnaryUnaryMultiCallable[_teaching_pb2.StartTrainingRequest, _teaching_pb2.StartTrainingResponse]  # type: ignore[assignment]
+    """Starts a job in a process of its own. FAILED_PRECONDITION if one is under way, or there is nothing to run it."""
+    GetTraining: _aio.UnaryUnaryMultiCallable[_teaching_pb2.GetTrainingRequest, _teaching_pb2.GetTrainingResponse]  # type: ignore[assignment]
+    """How far the newest job has come, and its result."""
+    CancelTraining: _aio.UnaryUnaryMultiCallable[_teaching_pb2.CancelTrainingRequest, _teaching_pb2.CancelTrainingResponse]  # type: ignore[assignment]
+    """Ends it. Here and below, FAILED_PRECONDITION if a newer one has taken its place."""
+    GetTrainingPicture: _aio.UnaryUnaryMultiCallable[_teaching_pb2.GetTrainingPictureRequest, _teaching_pb2.GetTrainingPictureResponse]  # type: ignore[assignment]
+    """Runs its detector on a picture."""
+    OfferTraining: _aio.UnaryUnaryMultiCallable[_teaching_pb2.OfferTrainingRequest, _archive_pb2.OfferTrainingResponse]  # type: ignore[assignment]
+    """As OfferModel, with its detector. The swap waits for the unit under way, so give it ten minutes."""
 
 class ArchiveServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Keeps clips, set-ups and models, trims the log and the frames, and exports them."""
+    """Keeps clips, set-ups, models and the photos to teach from, trims the log and the frames, and exports them."""
 
     @_abc_1.abstractmethod
     def WatchEvents(
@@ -109,7 +154,7 @@ class ArchiveServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _archive_pb2.ListModelsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_archive_pb2.ListModelsResponse, _abc.Awaitable[_archive_pb2.ListModelsResponse]]:
-        """The model of each kind that is serving."""
+        """The model of each kind that is serving, with the gate's last comparisons."""
 
     @_abc_1.abstractmethod
     def OfferModel(
@@ -126,5 +171,93 @@ class ArchiveServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_archive_pb2.RevertModelResponse, _abc.Awaitable[_archive_pb2.RevertModelResponse]]:
         """Serves the model that served before the last swap, or the one in the settings."""
+
+    @_abc_1.abstractmethod
+    def ListPhotos(
+        self,
+        request: _teaching_pb2.ListPhotosRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_teaching_pb2.ListPhotosResponse, _abc.Awaitable[_teaching_pb2.ListPhotosResponse]]:
+        """The photos to teach from, with their marks."""
+
+    @_abc_1.abstractmethod
+    def GetPhoto(
+        self,
+        request: _teaching_pb2.GetPhotoRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_teaching_pb2.GetPhotoResponse, _abc.Awaitable[_teaching_pb2.GetPhotoResponse]]:
+        """One of them. NOT_FOUND if it has been removed."""
+
+    @_abc_1.abstractmethod
+    def TakePhoto(
+        self,
+        request: _teaching_pb2.TakePhotoRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_teaching_pb2.TakePhotoResponse, _abc.Awaitable[_teaching_pb2.TakePhotoResponse]]:
+        """Keeps a camera's newest frame as a photo. FAILED_PRECONDITION if there are 200 already."""
+
+    @_abc_1.abstractmethod
+    def AddPhoto(
+        self,
+        request_iterator: _MaybeAsyncIterator[_teaching_pb2.AddPhotoRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_teaching_pb2.AddPhotoResponse, _abc.Awaitable[_teaching_pb2.AddPhotoResponse]]:
+        """Keeps a picture's file as a photo, likewise."""
+
+    @_abc_1.abstractmethod
+    def MarkPhoto(
+        self,
+        request: _teaching_pb2.MarkPhotoRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_teaching_pb2.MarkPhotoResponse, _abc.Awaitable[_teaching_pb2.MarkPhotoResponse]]:
+        """Changes a photo's marks."""
+
+    @_abc_1.abstractmethod
+    def RemovePhoto(
+        self,
+        request: _teaching_pb2.RemovePhotoRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_teaching_pb2.RemovePhotoResponse, _abc.Awaitable[_teaching_pb2.RemovePhotoResponse]]:
+        """Deletes a photo."""
+
+    @_abc_1.abstractmethod
+    def StartTraining(
+        self,
+        request: _teaching_pb2.StartTrainingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_teaching_pb2.StartTrainingResponse, _abc.Awaitable[_teaching_pb2.StartTrainingResponse]]:
+        """Starts a job in a process of its own. FAILED_PRECONDITION if one is under way, or there is nothing to run it."""
+
+    @_abc_1.abstractmethod
+    def GetTraining(
+        self,
+        request: _teaching_pb2.GetTrainingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_teaching_pb2.GetTrainingResponse, _abc.Awaitable[_teaching_pb2.GetTrainingResponse]]:
+        """How far the newest job has come, and its result."""
+
+    @_abc_1.abstractmethod
+    def CancelTraining(
+        self,
+        request: _teaching_pb2.CancelTrainingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_teaching_pb2.CancelTrainingResponse, _abc.Awaitable[_teaching_pb2.CancelTrainingResponse]]:
+        """Ends it. Here and below, FAILED_PRECONDITION if a newer one has taken its place."""
+
+    @_abc_1.abstractmethod
+    def GetTrainingPicture(
+        self,
+        request: _teaching_pb2.GetTrainingPictureRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_teaching_pb2.GetTrainingPictureResponse, _abc.Awaitable[_teaching_pb2.GetTrainingPictureResponse]]:
+        """Runs its detector on a picture."""
+
+    @_abc_1.abstractmethod
+    def OfferTraining(
+        self,
+        request: _teaching_pb2.OfferTrainingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_archive_pb2.OfferTrainingResponse, _abc.Awaitable[_archive_pb2.OfferTrainingResponse]]:
+        """As OfferModel, with its detector. The swap waits for the unit under way, so give it ten minutes."""
 
 def add_ArchiveServiceServicer_to_server(servicer: ArchiveServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

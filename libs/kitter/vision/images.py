@@ -50,8 +50,8 @@ def write_image(path: Path, image: Image) -> None:
         file.write(to_jpeg(image) if path.suffix.lower() in (".jpg", ".jpeg") else cv2.imencode(".png", image)[1].data)
 
 
-def to_jpeg(image: Image) -> bytes:
-    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+def to_jpeg(image: Image, quality: int = 85) -> bytes:
+    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
 def from_jpeg(jpeg: bytes) -> Image:

@@ -20,6 +20,9 @@ def teach(
     folder: Photos,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The folder to write.")],
     recipe: Annotated[Path | None, typer.Option(metavar="RECIPE.yaml", help="Gives the parts' heights.")] = None,
+    keep: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="A detector whose parts it is to find too, with no photos.")
+    ] = None,
     effort: Annotated[float, typer.Option(min=0.01, max=100, help="2 trains twice as long.")] = 1.0,
     seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
     as_json: JsonOption = False,
@@ -36,13 +39,15 @@ def teach(
     with needing_extra("train"):
         from kitter.vision.teaching import teach as teaching
     with progress_bar("percent taught", 100) as show:
-        card = teaching.teach(pictures, out, effort=effort, seed=seed, show_percent=show)
-    strangers = sorted({look.part for look in card.looks} - bill.keys()) if recipe else []
+        card = teaching.teach(pictures, out, keep=keep, effort=effort, seed=seed, show_percent=show)
+    strangers = sorted({look.part for look in card.layers[0].looks} - bill.keys()) if recipe else []
     problems = [*card.problems, *(f"{part!r} is no part of {recipe}, so a cell cannot use it" for part in strangers)]
     if as_json:
         print_json({"model": str(out), "parts": [look.name for look in card.looks], "problems": problems})
         return
-    print_result(f"Taught {', '.join(look.name for look in card.looks)} from {len(pictures)} photos, in {out}")
+    taught = [look.name for look in card.layers[0].looks]
+    kept = f", and kept {len(card.looks) - len(taught)} more" if card.kept else ""
+    print_result(f"Taught {', '.join(taught)} from {len(pictures)} photos{kept}, in {out}")
     for problem in problems:
         print_result(f"Warning: {problem}")
 
@@ -117,6 +122,19 @@ def teach_place(
 
     taught = teach_from_build(place, recipe, frames or [], config)
     print_result(f"Taught {place!r} to count {', '.join(sorted(taught))}. It holds from the cell's next start.")
+
+
+@app.command()
+def trainer() -> None:
+    """Run the trainings that a deployed cell's console starts, until stopped. The `train` image runs this."""
+    from kitter.home import Home
+    from kitter.settings import read_settings
+    from kitter_cli.cells import run_to_end
+
+    with needing_extra("train"):
+        from kitter.vision.training.trainer import serve_jobs
+
+    run_to_end(serve_jobs(Home(read_settings().home)))
 
 
 def _drawings(images: list[str], folder: Path | None) -> list[Path | None]:

@@ -62,16 +62,24 @@ def transfer(
 
 @app.command()
 def train(
-    known_file: KnownArgument,
+    source: Annotated[
+        Path, typer.Argument(metavar="KNOWN.jsonl", help="Tasks with their actions; or a folder of a cell's templates.")
+    ],
     out: Annotated[Path, typer.Option(help="The model's folder.")],
     steps: Annotated[int, typer.Option(min=1, help="The most steps to take.")] = 300,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
-    """Train the relational GCN, for `task transfer --model`."""
+    """Train the relational GCN, for `task transfer --model` or `model swap`."""
     from kitter.tasks.cases import read_known
+    from kitter.tasks.templates import read_templates
 
-    known = read_known(known_file)
+    with needing_extra("train"):
+        from kitter.tasks.transfer import as_known_case
+    if source.is_dir():
+        known = [as_known_case(template.task(name)) for name, template in read_templates(source).items()]
+    else:
+        known = read_known(source)
     with needing_extra("train"):
         from kitter.files.models import make_room, write_model
         from kitter.tasks.choice.gcn import KIND, Card

@@ -8,14 +8,17 @@ import typer
 from kitter_cli.output import JsonOption, print_json, print_result, tell
 
 if TYPE_CHECKING:
-    from kitter.v1.archive_pb2 import OfferModelRequest
+    from kitter.v1.archive_pb2 import OfferModelRequest, OfferModelResponse
 
 app = typer.Typer()
 
 Folder = Annotated[Path, typer.Argument(help="The model's folder.")]
-Kind = Annotated[str, typer.Option(help="Refuse a model of any other kind: links or detector.")]
+Kind = Annotated[str, typer.Option(help="Refuse a model of any other kind: links, detector, habits or tasks.")]
 AllowOption = Annotated[
     bool, typer.Option("--allow-little-evidence", help="Pass a model that the cell has built too little to judge.")
+]
+ChartValue = Annotated[
+    str | None, typer.Option(help="For the chart's hooks: do nothing if this is the value that was last applied.")
 ]
 
 
@@ -39,11 +42,17 @@ def pack(
 
 
 @app.command()
-def gate(model: Folder, allow: AllowOption = False, kind: Kind = "", as_json: JsonOption = False) -> None:
+def gate(
+    model: Folder,
+    allow: AllowOption = False,
+    kind: Kind = "",
+    chart_value: ChartValue = None,
+    as_json: JsonOption = False,
+) -> None:
     """Compare a model with the one that serves, on what the cell has built. Exits with 1 unless it passes."""
     from kitter.v1.archive_pb2 import OfferModelRequest
 
-    _offer(model, OfferModelRequest(allow_little_evidence=allow, kind=kind), as_json=as_json)
+    _offer(model, OfferModelRequest(allow_little_evidence=allow, kind=kind, chart_value=chart_value), as_json=as_json)
 
 
 @app.command()
@@ -52,21 +61,26 @@ def swap(
     allow: AllowOption = False,
     ungated: Annotated[bool, typer.Option("--ungated", help="Only check that it loads and fits the cell.")] = False,
     kind: Kind = "",
+    chart_value: ChartValue = None,
     as_json: JsonOption = False,
 ) -> None:
     """Put a model through the gate, and serve it if it passes."""
     from kitter.v1.archive_pb2 import INTENT_SWAP, INTENT_SWAP_UNGATED, OfferModelRequest
 
     options = OfferModelRequest(
-        intent=INTENT_SWAP_UNGATED if ungated else INTENT_SWAP, allow_little_evidence=allow, kind=kind
+        intent=INTENT_SWAP_UNGATED if ungated else INTENT_SWAP,
+        allow_little_evidence=allow,
+        kind=kind,
+        chart_value=chart_value,
     )
     _offer(model, options, as_json=as_json)
 
 
 @app.command()
 def revert(
-    kind: Annotated[str, typer.Argument(help="links or detector.")],
+    kind: Annotated[str, typer.Argument(help="links, detector, habits or tasks.")],
     default: Annotated[bool, typer.Option("--default", help="Go back to the model in the settings.")] = False,
+    chart_value: ChartValue = None,
     as_json: JsonOption = False,
 ) -> None:
     """Serve the model that served before the last swap."""
@@ -74,14 +88,17 @@ def revert(
     from kitter.v1.archive_pb2 import RevertModelRequest
     from kitter_cli.cells import with_archive
 
-    request = RevertModelRequest(kind=kind, to_default=default)
+    request = RevertModelRequest(kind=kind, to_default=default, chart_value=chart_value)
     model = with_archive(lambda cell: cell.archive.RevertModel(request, timeout=LONGEST_CALL_S)).model
-    print_json({"kind": kind, "id": model.id}) if as_json else print_result(f"{kind} model {model.id} serves")
+    if as_json:
+        print_json({"kind": kind, "id": model.id or None})
+    else:
+        print_result(f"{kind} model {model.id} serves" if model.id else f"the cell has no {kind} model")
 
 
 @app.command()
 def serving(as_json: JsonOption = False) -> None:
-    """Show the models that the cell serves."""
+    """Show the models that the cell serves, and the gate's last comparison of each kind."""
     import json
 
     from kitter.v1.archive_pb2 import ListModelsRequest
@@ -90,11 +107,21 @@ def serving(as_json: JsonOption = False) -> None:
     models = with_archive(lambda cell: cell.archive.ListModels(ListModelsRequest())).models
     if as_json:
         print_json(
-            {each.kind: {"id": each.id, "swapped": each.swapped, "card": json.loads(each.card)} for each in models}
+            {
+                each.kind: {
+                    "id": each.id,
+                    "swapped": each.swapped,
+                    "card": json.loads(each.card),
+                    "comparisons": list(map(_as_json, each.comparisons)),
+                }
+                for each in models
+            }
         )
-    else:
-        for each in models:
-            print_result(f"{each.kind:9} {each.id}  {'swapped in' if each.swapped else 'from the settings'}")
+        return
+    for each in models:
+        print_result(f"{each.kind:9} {each.id}  {'swapped in' if each.swapped else 'from the settings'}")
+        for last in each.comparisons[:1]:
+            print_result(f"{'':9} on {last.time.ToDatetime():%Y-%m-%d} the gate found of {last.id}: {last.reason}")
 
 
 def _offer(model: Path, options: "OfferModelRequest", *, as_json: bool) -> None:
@@ -111,12 +138,7 @@ def _offer(model: Path, options: "OfferModelRequest", *, as_json: bool) -> None:
     requests[0].MergeFrom(options)
     answer = with_archive(lambda cell: cell.archive.OfferModel(iter(requests)))
     if as_json:
-        fields = {name: getattr(answer, name) for name in ("kind", "id", "passed", "serving", "reason", "questions")}
-        tallies = {
-            name: {"right": each.right, "wrong": each.wrong}
-            for name, each in (("old", answer.old), ("new", answer.new))
-        }
-        print_json(fields | tallies | {"verdict": pb.Verdict.Name(answer.verdict).removeprefix("VERDICT_").lower()})
+        print_json(_as_json(answer))
     else:
         outcome = "is refused" if not answer.passed else "serves" if answer.serving else "passes"
         print_result(f"{answer.kind} model {answer.id} {outcome}; {answer.reason}")
@@ -124,3 +146,16 @@ def _offer(model: Path, options: "OfferModelRequest", *, as_json: bool) -> None:
         if answer.verdict == pb.VERDICT_TOO_LITTLE_EVIDENCE:
             tell("To take it all the same, give --allow-little-evidence; in Helm, gate.allowLittleEvidence=true.")
         raise typer.Exit(1)
+
+
+def _as_json(answer: "OfferModelResponse") -> dict[str, object]:
+    from kitter.v1.archive_pb2 import Verdict
+
+    plain = ("kind", "id", "old_id", "passed", "serving", "reason", "questions")
+    return {
+        **{name: getattr(answer, name) for name in plain},
+        "old": {"right": answer.old.right, "wrong": answer.old.wrong},
+        "new": {"right": answer.new.right, "wrong": answer.new.wrong},
+        "verdict": Verdict.Name(answer.verdict).removeprefix("VERDICT_").lower(),
+        "time": answer.time.ToJsonString(),
+    }

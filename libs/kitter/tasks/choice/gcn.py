@@ -48,6 +48,10 @@ class Gcn:
         except Exception as error:  # ONNX Runtime's errors share no other base.
             raise BadInput(f"{folder}: the model does not run: {error}") from error
 
+    @property
+    def skills(self) -> set[str]:
+        return {name.removeprefix("skill:") for name in self._vocabulary.entities if name.startswith("skill:")}
+
     def embed(self, cases: Sequence[Case]) -> Table:
         """A task and its object hear their neighbours, and change none of them; so each case is embedded alone."""
         trained = self._vocabulary

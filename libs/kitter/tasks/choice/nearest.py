@@ -15,7 +15,7 @@ from kitter.tasks.choice.patterns import Patterns, Table, softmax
 Likeness = Callable[[Sequence[Case]], Table]
 """Of each case to each known task: 1 at most, and 0 or less for nothing in common."""
 
-_SHARPNESS = 10.0
+SHARPNESS = 10.0
 
 
 class Nearest:
@@ -39,7 +39,7 @@ class Nearest:
             task=case.task,
             actions=case.steps(source.pattern),
             source=source.task,
-            confidence=round(min(likeness[nearest], 1) * softmax(_SHARPNESS * likeness)[agree].sum(), 4),
+            confidence=round(min(likeness[nearest], 1) * softmax(SHARPNESS * likeness)[agree].sum(), 4),
             decided_by=tuple(sorted(name for name, _ in shared)) or ("goal",),
         )
 

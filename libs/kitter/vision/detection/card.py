@@ -1,5 +1,6 @@
 """A detector's folder: its networks, and the card that says what their outputs mean."""
 
+import operator
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
@@ -9,6 +10,8 @@ from kitter.files.models import Checksums
 
 FINDER_FILE = "model.onnx"
 JUDGE_FILE = "judge.onnx"
+MOST_KEPT = 2
+"""Each adds its own time to every frame."""
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 
@@ -45,13 +48,13 @@ class Judging(Document):
 
 
 class Card(Document):
-    format: Annotated[int, Field(ge=1, le=2)]
+    format: Annotated[int, Field(ge=1, le=3)]
     kind: Literal["detector"]
     files: Checksums
     data_sha256: str
     """Of the pictures that it was trained on."""
     looks: Annotated[tuple[Look, ...], Field(min_length=1)]
-    """In the order of the networks' channels."""
+    """In the order of the networks' channels, and then those that only the `kept` detectors know."""
     scale: Annotated[float, Field(gt=0, le=4)]
     """Pictures are resized by this factor before the first network sees them."""
     threshold: Share
@@ -61,11 +64,28 @@ class Card(Document):
     problems: tuple[str, ...] = ()
     """What teaching found wrong with the parts or their photos."""
     metrics: dict[str, float] = Field(default_factory=dict)
+    kept: Annotated[tuple["Card", ...], Field(max_length=MOST_KEPT, exclude_if=operator.not_)] = ()
+    """Format 3: earlier detectors, newest first, which go on finding their parts. Their files are among `files`."""
+    mistaken_for: Annotated[tuple[str, ...], Field(exclude_if=operator.not_)] = ()
+    """The looks that the kept detectors take this one's parts for. It overrules them only about these."""
+
+    @property
+    def layers(self) -> tuple["Card", ...]:
+        """The card of each finder and its judge, newest first."""
+        if not self.kept or self.judging is None:
+            return (self,)
+        files = {name: self.files[name] for name in (FINDER_FILE, JUDGE_FILE)}
+        looks = self.looks[: len(self.judging.sure_distance)]
+        return (self.model_copy(update={"format": 2, "files": files, "looks": looks, "kept": ()}), *self.kept)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if self.files.keys() != ({FINDER_FILE} if self.format == 1 else {FINDER_FILE, JUDGE_FILE}):
+        own = {FINDER_FILE} if self.format == 1 else {FINDER_FILE, JUDGE_FILE}
+        kept = {checksum for card in self.kept for checksum in card.files.values()}
+        if not own <= self.files.keys() or {self.files[name] for name in self.files.keys() - own} != kept:
             raise ValueError("`files` does not list the networks of this format")
-        if self.format > 1 and (self.judging is None or len(self.judging.sure_distance) != len(self.looks)):
+        if (self.format == 3) != bool(self.kept) or any(card.kept for card in self.kept):
+            raise ValueError("`kept` does not fit this format")
+        if self.format > 1 and (self.judging is None or len(self.judging.sure_distance) != len(self.layers[0].looks)):
             raise ValueError("`judging` does not cover the looks")
         return self

@@ -1,6 +1,6 @@
 """A detector's folder at work, in ONNX Runtime."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,11 +22,26 @@ _SAME_SPOT_PX = 1.5
 class Detector:
     def __init__(self, folder: Path, threads: int = 1) -> None:
         self.card = read_card(folder, Card, "a detector")
-        files = read_files(folder, self.card.files)
-        self._networks = {name: open_network(contents, threads) for name, contents in files.items()}
+        files = {self.card.files[name]: contents for name, contents in read_files(folder, self.card.files).items()}
+        self._layers = [_Layer(card, files, threads) for card in reversed(self.card.layers)]
 
     def detect(self, image: Image, known: Sequence[Found] = ()) -> Findings:
         """`known` are parts of the frame before that nothing has disturbed. They need no second look."""
+        oldest, *newer = self._layers
+        findings = oldest.detect(image, known)
+        for layer in newer:
+            findings = replace(findings, parts=_merged(findings.parts, layer.detect(image, known).parts, layer.card))
+        return findings
+
+
+class _Layer:
+    """One finder and its judge."""
+
+    def __init__(self, card: Card, files_by_checksum: Mapping[str, bytes], threads: int) -> None:
+        self.card = card
+        self._networks = {name: open_network(files_by_checksum[each], threads) for name, each in card.files.items()}
+
+    def detect(self, image: Image, known: Sequence[Found]) -> Findings:
         finder = self._networks[FINDER_FILE]
         if self.card.judging is None:
             return find_in_format_1(finder, Pyramid(image), size_of(image), self.card)
@@ -41,6 +56,23 @@ class Detector:
             new += [] if same.size else [proposal]
         parts += judge(self._networks[JUDGE_FILE], picture, new, self.card)
         return Findings(_zoomed(_apart(parts), 1 / zoom))
+
+
+def _merged(older: Iterable[Found], newer: Iterable[Found], card: Card) -> list[Found]:
+    """Where both see a part, a sure older answer stands, unless teaching showed that it is given to the new parts."""
+
+    def overrules(new: Found, old: Found) -> bool:
+        if old.sure:
+            return new.sure and old.look.name in card.mistaken_for
+        return new.sure or new.score > old.score
+
+    taught_anew = {look.name for look in card.looks}
+    parts = [old for old in older if old.look.name not in taught_anew]
+    for new in (new for new in newer if new not in parts):
+        rivals = [old for old in parts if old.look.name not in taught_anew and old.is_at(new.box)]
+        if all(overrules(new, old) for old in rivals):
+            parts = [*(old for old in parts if old not in rivals), new]
+    return sorted(parts, key=lambda found: (found.sure, found.score), reverse=True)
 
 
 def _zoomed(parts: Iterable[Found], zoom: float) -> list[Found]:

@@ -18,6 +18,11 @@ class Found:
     score: float
     sure: bool
 
+    def is_at(self, box: Box) -> bool:
+        """Whether either holds the other's centre. Parts lie in one layer, so they are then the same thing."""
+        pairs = ((box, self.box), (self.box, box))
+        return any(one.width_px and one.reach(*other.centre_px) < 0.9 for one, other in pairs)
+
     def as_row(self) -> dict[str, object]:
         """In COCO's pixels, which count from the picture's top left corner and not from that pixel's middle."""
         x_px, y_px, angle_rad, length_px, width_px = self.box

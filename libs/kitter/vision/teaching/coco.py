@@ -22,9 +22,12 @@ from kitter.vision.teaching.outlines import box_around, outlines_in
 
 LABELS_FILE = "annotations.json"
 MAX_LOOKS, MAX_MEGAPIXELS_IN_ALL = 100, 1000
-_LONGEST_SIDE_PX = 2048
+LONGEST_SIDE_PX = 2048
 _CUP_SUFFIX = " (cup)"
 _OBLONG = 1.2
+
+Bounds = tuple[float, float, float, float]
+"""Left, top, width and height [px]."""
 
 
 class _Entry(BaseModel):
@@ -46,7 +49,7 @@ class Category(_Entry):
 class Annotation(_Entry):
     image_id: str
     category_id: str
-    bbox: tuple[float, float, float, float]
+    bbox: Bounds
     segmentation: list[list[float]] | dict[str, object] | None = None
     iscrowd: bool = False
 
@@ -113,10 +116,10 @@ def _outlined_photos(folder: Path, coco: Coco) -> Iterator[tuple[Image, list[_Ou
     for photo in coco.images:
         image = read_photo(folder, photo)
         size = size_of(image)
-        common_px = common_px or size_of(scaled(image, min(1, _LONGEST_SIDE_PX / max(size))))
+        common_px = common_px or size_of(scaled(image, min(1, LONGEST_SIDE_PX / max(size))))
         if len(coco.images) > (most := int(MAX_MEGAPIXELS_IN_ALL * 1e6 / common_px[0] / common_px[1])):
             raise BadInput(f"{folder / LABELS_FILE}: lists {len(coco.images)} photos; give at most {most} of this size")
-        guesses = outlines_in(image, [_bounds(place, annotation, size) for place, annotation in annotations[photo.id]])
+        guesses = outlines_in(image, [bounds_in(size, each.bbox, place) for place, each in annotations[photo.id]])
         zoom = zoom_to_match(size, common_px)
         parts = [
             _Outlined(names[each.category_id], cv2.transform(_drawn(each, guess)[None], scaling(zoom))[0], each.iscrowd)
@@ -140,14 +143,14 @@ def read_photo(folder: Path, photo: Photo) -> Image:
     return image
 
 
-def _bounds(place: str, annotation: Annotation, size: Size) -> tuple[float, float, float, float]:
-    left, top, width, height = annotation.bbox
+def bounds_in(size: Size, bbox: Bounds, place: str) -> Bounds:
+    """The part of `bbox` that lies in a photo. `place` is for the message."""
+    left, top, width, height = bbox
     right, bottom = min(left + width, size[0]), min(top + height, size[1])
     left, top = max(left, 0), max(top, 0)
     if min(right - left, bottom - top) < 1:
         raise BadInput(
-            f"{place}: the bbox {list(annotation.bbox)} covers no pixel of its photo; "
-            "give x, y, width and height in pixels"
+            f"{place}: the bbox {list(bbox)} covers no pixel of its photo; give x, y, width and height in pixels"
         )
     return left, top, right - left, bottom - top
 

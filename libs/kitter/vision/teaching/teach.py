@@ -20,6 +20,7 @@ from kitter.vision.images import Size, size_of
 from kitter.vision.teaching.close_ups import CloseUps
 from kitter.vision.teaching.collage import PHOTOS, Collage, Variety
 from kitter.vision.teaching.finding import SIDE_PX, fit_finder, mistakes_of
+from kitter.vision.teaching.heritage import Heritage, inherit
 from kitter.vision.teaching.judging import JudgeLessons
 from kitter.vision.teaching.labels import Picture
 from kitter.vision.teaching.networks import Finder, Judge, to_onnx
@@ -40,14 +41,21 @@ def teach(
     pictures: Sequence[Picture],
     folder: Path,
     *,
+    keep: Path | None = None,
     variety: Variety = PHOTOS,
     effort: float = 1.0,
     seed: int = 0,
     show_percent: Callable[[int], None] = lambda percent: None,
 ) -> Card:
-    """Write a detector of everything that is labelled in `pictures`. Its time is in proportion to `effort`."""
+    """Write a detector of everything that is labelled in `pictures`. Its time is in proportion to `effort`.
+
+    It also finds the parts of the detector in `keep`, and those need no labels.
+    """
     make_room(folder, Card, "a detector")
+    heritage = inherit(keep, pictures) if keep else Heritage(pictures)
+    pictures = heritage.pictures
     for_finder, for_judge = (Collage(pictures, variety, 2 * seed + which) for which in range(2))
+    for_finder.mistakes = for_judge.mistakes = heritage.other_parts
     looks = sorted(for_finder.instances, key=lambda look: (look.part, look.cup))
     boxes = [[instance.label.box for instance in for_finder.instances[look]] for look in looks]
     picture_px = size_of(pictures[0].image)
@@ -86,6 +94,7 @@ def teach(
         judging=Judging(picture_px=picture_px, crop_px=crop_px, sure_score=SURE_SCORE, sure_distance=sure_distance),
         problems=tuple(problems_of(looks, for_judge.instances, lessons.confusion)),
     )
+    card, files = heritage.passed_to(card, files)
     write_model(folder, card, files)
     return card
 
