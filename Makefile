@@ -55,7 +55,7 @@ models: setup ## Train the example's models again
 
 pictures: setup ## Draw the pictures of the docs again
 	$(BIN)/python -m kitter.simulation.picture docs/cell.png
-	$(BIN)/python docs/console_picture.py docs/console.png
+	for script in docs/pictures/*.py; do PYTHONPATH=tests $(BIN)/python $$script || exit; done
 
 images: ## Build the images, with buildah or BUILDER=docker; options go in ARGS
 	@for target in $(IMAGES); do \

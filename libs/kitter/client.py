@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,11 +11,12 @@ from typing import Any, Generic, Self, TypeVar
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from kitter.access.identity import Visitor
 from kitter.access.profile import Profile, read_profile
 from kitter.errors import BadInput, KitterError, Unavailable
 from kitter.home import Home
 from kitter.launch.running import find_running
-from kitter.runtime.calls import CELL_HEADER, SECRET_HEADER, bearer
+from kitter.runtime.calls import CELL_HEADER, SECRET_HEADER, VISITOR_HEADER, bearer
 from kitter.runtime.channels import Caller, open_async_channel, open_channel
 from kitter.settings import read_settings
 from kitter.v1 import (
@@ -65,6 +67,12 @@ class _Connections(Generic[Channel]):
         if running is None:
             raise Unavailable(f"no cell is running from {folder.path}")
         return cls(running.addresses, folder.secret(), running.cell_id)
+
+    def acting_for(self, visitor: Visitor) -> Self:
+        """A client with channels of its own, whose calls are let through only if the visitor may make them too."""
+        narrowed = copy.copy(self)
+        narrowed._headers, narrowed._channels = [*self._headers, (VISITOR_HEADER, visitor.header)], {}
+        return narrowed
 
     def _channel(self, service: str) -> Channel:
         if service not in self._channels:

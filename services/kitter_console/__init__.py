@@ -1,1 +1,1 @@
-"""The console: the web page for the operator. It holds no state, and calls the other services."""
+"""The console: the web pages for operator and engineer. It holds no logic, and calls the other services."""

@@ -44,6 +44,24 @@ class Identity:
         raise BadInput(f"{name!r} is not the name in a certificate of kitter's")
 
 
+@dataclass(frozen=True)
+class Visitor:
+    """Someone for whom the console calls. A call needs the rights of both."""
+
+    name: str
+    """Empty for whoever followed the link on loopback."""
+    roles: tuple[str, ...]
+
+    @property
+    def header(self) -> str:
+        return f"{self.name}:{','.join(self.roles)}"
+
+    @classmethod
+    def from_header(cls, header: str) -> Self:
+        name, _, roles = header.partition(":")
+        return cls(name, tuple(roles.split(",")))
+
+
 def server_name(service: str) -> str:
     """What a client expects in a service's certificate, at whichever address it reaches it."""
     return f"{service}.kitter"

@@ -1,5 +1,7 @@
 """Which role may make which call."""
 
+from collections.abc import Iterable
+
 from kitter.access.identity import MACHINE_ROLES, PERSON_ROLES
 
 _EVERYONE = (*MACHINE_ROLES, *PERSON_ROLES)
@@ -36,3 +38,15 @@ def callers_of(method: str) -> tuple[str, ...]:
     if name.startswith(_READING) or method.startswith("/grpc.reflection."):
         return _EVERYONE
     return _WRITERS.get(service, _ENGINEERS)
+
+
+def may_call(method: str, roles: Iterable[str]) -> bool:
+    return not set(callers_of(method)).isdisjoint(roles)
+
+
+def who_may(method: str) -> str:
+    """For a person at the console whom `method` has refused."""
+    callers = callers_of(method)
+    if "engineer" in callers:
+        return f"only an engineer{' or an operator' * ('operator' in callers)} may do this"
+    return "this can only be done at the cell's own screen, from where the arm can be seen"

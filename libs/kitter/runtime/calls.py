@@ -7,6 +7,7 @@ from kitter.errors import BadInput, KitterError, NotFound, Refused, Unavailable
 SECRET_HEADER = "authorization"
 CELL_HEADER = "kitter-cell"
 TRACE_HEADER = "kitter-trace"
+VISITOR_HEADER = "kitter-for"
 
 MAX_MESSAGE_BYTES = 4 * 2**20
 PIECE_BYTES = 2**20

@@ -12,14 +12,22 @@ import grpc
 import structlog
 from grpc import StatusCode
 
-from kitter.access.identity import Identity
+from kitter.access.identity import Identity, Visitor
 from kitter.access.people import read_people
 from kitter.access.profile import fingerprint
-from kitter.access.rights import callers_of
+from kitter.access.rights import callers_of, may_call, who_may
 from kitter.errors import KitterError
 from kitter.home import Home
 from kitter.runtime import metrics, trace
-from kitter.runtime.calls import CELL_HEADER, LONGEST_CALL_S, SECRET_HEADER, STATUS_OF_ERROR, TRACE_HEADER, bearer
+from kitter.runtime.calls import (
+    CELL_HEADER,
+    LONGEST_CALL_S,
+    SECRET_HEADER,
+    STATUS_OF_ERROR,
+    TRACE_HEADER,
+    VISITOR_HEADER,
+    bearer,
+)
 
 Context = grpc.aio.ServicerContext[Any, Any]
 Admission = Callable[[str, Context], str]
@@ -39,14 +47,14 @@ class Denied(Exception):
 def by_secret(secret: str, cell_id: str) -> Admission:
     """On loopback, whoever can read the data folder may do everything."""
 
-    def admit(_: str, context: Context) -> str:
+    def admit(method: str, context: Context) -> str:
         headers = dict(context.invocation_metadata() or ())
         if not hmac.compare_digest(str(headers.get(SECRET_HEADER, "")).encode(), bearer(secret).encode()):
             advice = f"send the cell's secret, the file 'secret' in its data folder, as '{SECRET_HEADER}: Bearer …'"
             raise Denied(StatusCode.UNAUTHENTICATED, advice)
         if headers.get(CELL_HEADER, cell_id) != cell_id:
             raise Denied(StatusCode.PERMISSION_DENIED, f"this service belongs to the cell {cell_id!r}")
-        return "local"
+        return "local" + _visitor_behind(method, context)
 
     return admit
 
@@ -60,15 +68,26 @@ def by_certificate(home: Home, cell_id: str, guest_cells: Collection[str]) -> Ad
         if caller.cell != cell_id and (caller.person or caller.cell not in guest_cells):
             raise Denied(StatusCode.PERMISSION_DENIED, f"this service belongs to the cell {cell_id!r}")
         if caller.person:
-            listed = read_people(home).get(caller.person)
+            listed = read_people(home).people.get(caller.person)
             if listed is None or listed.fingerprint != fingerprint(peer["x509_pem_cert"][0]):
                 raise Denied(StatusCode.UNAUTHENTICATED, f"this profile of {caller.person!r} was revoked or replaced")
         if caller.role not in (allowed := callers_of(method)):
             name = method.rpartition("/")[2]
             raise Denied(StatusCode.PERMISSION_DENIED, f"{name} is for {', '.join(allowed)}; not for {caller.role}")
-        return caller.name
+        return caller.name + _visitor_behind(method, context)
 
     return admit
+
+
+def _visitor_behind(method: str, context: Context) -> str:
+    """Any caller may name a visitor, since that can only take rights away."""
+    header = dict(context.invocation_metadata() or ()).get(VISITOR_HEADER)
+    if header is None:
+        return ""
+    visitor = Visitor.from_header(str(header))
+    if not may_call(method, visitor.roles):
+        raise Denied(StatusCode.PERMISSION_DENIED, who_may(method))
+    return f" for {visitor.name or 'the station'}"
 
 
 class Guard(grpc.aio.ServerInterceptor):

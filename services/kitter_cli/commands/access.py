@@ -37,15 +37,38 @@ def renew(name: Name, authority: Authority, days: Days = 365, out: Out = None) -
 
 
 @app.command()
+def login(name: Name, role: Annotated[str, typer.Option(help="viewer, operator or engineer.")]) -> None:
+    """Give someone a login for the console, or a new password or role. Asks for the password, or reads one line."""
+    from kitter.access.identity import Identity
+    from kitter.access.people import LOGIN_ROLES, MIN_PASSWORD, Login, changing_people, hash_password
+    from kitter.home import Home
+    from kitter.settings import read_settings
+
+    settings, name, role = read_settings(), name.lower(), role.lower()
+    if role not in LOGIN_ROLES:
+        raise BadInput(f"{unknown_name('role', role, LOGIN_ROLES)}; a login's roles are {', '.join(LOGIN_ROLES)}")
+    identity = Identity(settings.cell_id, role, name)
+    if sys.stdin.isatty():
+        password = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
+    else:
+        password = sys.stdin.readline().rstrip("\r\n")
+    if len(password) < MIN_PASSWORD:
+        raise BadInput(f"the password needs at least {MIN_PASSWORD} characters")
+    with changing_people(Home(settings.home)) as listed:
+        listed.logins[identity.person] = Login(role=role, password_hash=hash_password(password))
+    print_result(f"{name} can log in to the console as {role}")
+
+
+@app.command()
 def revoke(name: Name) -> None:
-    """Refuse a profile from its next call on."""
+    """Refuse a profile from its next call on, and end a login."""
     from kitter.access.people import changing_people
     from kitter.home import Home
     from kitter.settings import read_settings
 
-    with changing_people(Home(read_settings().home)) as people:
-        if people.pop(name, None) is None:
-            raise NotFound(unknown_name("person", name, people))
+    with changing_people(Home(read_settings().home)) as listed:
+        if not any([listed.people.pop(name, None), listed.logins.pop(name, None)]):
+            raise NotFound(unknown_name("person", name, [*listed.people, *listed.logins]))
     print_result(f"{name} is revoked")
 
 
@@ -56,13 +79,17 @@ def list_people(as_json: JsonOption = False) -> None:
     from kitter.home import Home
     from kitter.settings import read_settings
 
-    people = sorted(read_people(Home(read_settings().home)).items())
+    listed = read_people(Home(read_settings().home))
+    people = sorted(listed.people.items())
+    logins = [{"name": name, "role": login.role} for name, login in sorted(listed.logins.items())]
     rows = [{"name": name, "role": person.role, "expires": f"{person.expires:%Y-%m-%d}"} for name, person in people]
     if as_json:
-        print_json({"people": rows})
+        print_json({"people": rows, "logins": logins})
     else:
         for row in rows:
             print_result("{name:24} {role:9} until {expires}".format_map(row))
+        for row in logins:
+            print_result("{name:24} {role:9} with a password".format_map(row))
 
 
 @app.command()
@@ -127,7 +154,8 @@ def _admit(name: str, role: str | None, folder: Path, days: float, out: Path | N
         for service, address in settings.addresses.items()
         if service in SERVICES
     }
-    with changing_people(Home(settings.home)) as people:
+    with changing_people(Home(settings.home)) as listed:
+        people = listed.people
         if role and name in people:
             raise BadInput(f"{name!r} has a profile already; renew or revoke it")
         if not role and name not in people:

@@ -9,7 +9,7 @@ from kitter.progress.phrases import describe_request, describe_withheld, reason_
 from kitter.v1.motion_pb2 import OpenGripperRequest, ParkRequest
 from kitter.v1.moves_pb2 import FAULT_PART_IN_GRIPPER
 from kitter.v1.state_pb2 import Progress
-from kitter_console.station import Station, or_say_why
+from kitter_console.operator.station import Station, or_say_why
 
 _PARKED_WITHIN_S = 180.0
 

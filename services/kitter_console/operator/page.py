@@ -3,28 +3,29 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from nicegui import background_tasks, ui
 
-from kitter.client import AsyncClient
 from kitter.v1.state_pb2 import Progress
-from kitter_console.robot import draw_hold, draw_tray
-from kitter_console.station import Station
-from kitter_console.steps import draw_unit, unit_content
+from kitter_console.operator.robot import draw_hold, draw_tray
+from kitter_console.operator.station import Station
+from kitter_console.operator.steps import draw_unit, unit_content
+from kitter_console.shell import files  # noqa
+from kitter_console.shell.pages import page
+from kitter_console.shell.screen import Screen
 
 _PICTURE_EVERY_S = 0.5
 
 
-def build_page(client: AsyncClient, slots: list[str]) -> None:
-    station = Station(client)
+@page("/", "Operator", framed=False)
+async def operator(screen: Screen) -> None:
+    station, slots = Station(screen.client), []
 
     def shown() -> Progress:
         return station.progress or Progress()
 
     ui.colors(primary="#1f5fbf", negative="#c62828", positive="#1b7f4b")
-    ui.add_css(Path(__file__).with_name("page.css").read_text())
-    with ui.header().classes("items-center no-wrap bg-slate-900 px-6 py-3"):
+    with ui.row().classes("items-center no-wrap bg-slate-900 px-6 py-3"):
         ui.label("kitter").classes("text-2xl font-bold grow")
         hold = _redrawn(
             ui.row().classes("items-center no-wrap"),

@@ -11,7 +11,7 @@ from kitter.progress.values import limit_words, values_lacking
 from kitter.v1 import state_pb2 as pb
 from kitter.v1.events_pb2 import ORIGIN_PREDICTED, ORIGIN_UNSPECIFIED, OperatorActed, Picks
 from kitter.v1.recipe_pb2 import SUPPLY_ROBOT, PartCount
-from kitter_console.station import Station
+from kitter_console.operator.station import Station
 
 _UNSETTLED = (ORIGIN_PREDICTED, ORIGIN_UNSPECIFIED)
 

@@ -1,0 +1,1 @@
+"""Who may come in: the link, logins, and the checks on every request."""
