@@ -3,12 +3,13 @@
 import hashlib
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import neo4j
 import pytest
 from filelock import FileLock
+from neo4j.exceptions import DriverError, TransientError
 from platformdirs import user_cache_path
 
 from kitter.launch.ports import reserved_address
@@ -33,33 +34,34 @@ def jars():
     return folder
 
 
+def command(folder, address, *java_options):
+    """Also writes its settings and its password into `folder`."""
+    settings = {
+        "server.bolt.listen_address": address,
+        "server.bolt.advertised_address": address,
+        "server.bolt.enabled": "true",
+        "server.http.enabled": "false",
+        "server.memory.pagecache.size": "256m",
+        "db.tx_log.preallocate": "false",
+        "dbms.usage_report.enabled": "false",
+    }
+    (folder / "neo4j.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+    (folder / "password").write_text(f"{PASSWORD}\n")
+    java = [shutil.which("java"), "-Xmx1g", *java_options, "-cp", f"{jars()}/*"]
+    server = ["org.neo4j.server.CommunityEntryPoint", "--console-mode"]
+    return [*java, *server, f"--home-dir={folder}", f"--config-dir={folder}"]
+
+
 @contextmanager
 def neo4j_server(folder, *java_options):
     """Yields the environment variables by which kitter finds it."""
     with reserved_address() as address:
-        settings = {
-            "server.bolt.listen_address": address,
-            "server.bolt.advertised_address": address,
-            "server.bolt.enabled": "true",
-            "server.http.enabled": "false",
-            "server.memory.pagecache.size": "256m",
-            "db.tx_log.preallocate": "false",
-            "dbms.usage_report.enabled": "false",
-        }
-        (folder / "neo4j.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-        (folder / "password").write_text(f"{PASSWORD}\n")
-        java = [shutil.which("java"), "-Xmx1g", *java_options, "-cp", f"{jars()}/*"]
-        command = [
-            *java,
-            "org.neo4j.server.CommunityEntryPoint",
-            "--console-mode",
-            f"--home-dir={folder}",
-            f"--config-dir={folder}",
-        ]
         with (folder / "output").open("w") as output:
-            server = subprocess.Popen(tethered(*command), stdout=output, stderr=output)
+            server = subprocess.Popen(tethered(*command(folder, address, *java_options)), stdout=output, stderr=output)
         try:
-            eventually(lambda: _set_password(server, f"bolt://{address}", folder), within_s=120)
+            eventually(lambda: server.poll() is not None or "Started." in (folder / "output").read_text(), within_s=120)
+            assert server.poll() is None, (folder / "output").read_text()
+            set_password(address)
             yield {"KITTER_NEO4J_URL": f"bolt://{address}", "KITTER_NEO4J_PASSWORD_FILE": str(folder / "password")}
         finally:
             server.kill()
@@ -71,10 +73,19 @@ def cypher(url, query):
         return [record.values() for record in driver.execute_query(query, database_="neo4j").records]
 
 
-def _set_password(server, url, folder):
-    assert server.poll() is None, (folder / "output").read_text()
-    if "Started." not in (folder / "output").read_text():
-        return False
-    with neo4j.GraphDatabase.driver(url, auth=("neo4j", "neo4j")) as driver:
-        driver.execute_query(f"ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO '{PASSWORD}'", database_="system")
-    return True
+def set_password(address):
+    query = f"ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO '{PASSWORD}'"
+    eventually(lambda: _answers(address, "neo4j", "system", query), within_s=120)
+
+
+def until_it_answers(address):
+    eventually(lambda: _answers(address, PASSWORD, "neo4j", "RETURN 1"), within_s=120)
+
+
+def _answers(address, password, database, query):
+    with (
+        suppress(DriverError, TransientError),
+        neo4j.GraphDatabase.driver(f"bolt://{address}", auth=("neo4j", password)) as driver,
+        driver.session(database=database) as session,
+    ):
+        return session.run(query).consume()
