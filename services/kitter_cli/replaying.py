@@ -1,6 +1,7 @@
 """Put together what `kitter replay` finds, for people and as JSON."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -15,13 +16,17 @@ from kitter.progress.phrases import describe, describe_request, describe_withhel
 from kitter.progress.view import progress_of
 from kitter.recipes.file import read_recipe
 from kitter.recordings.causes import Incident, incidents_of
-from kitter.recordings.file import read_frames, read_recording
-from kitter.recordings.replay import Replay, replay
+from kitter.recordings.file import read_frames, read_packed
+from kitter.recordings.replay import Replay
+from kitter.recordings.stretches import Show, last_state, replaying
 from kitter.upgrades.folders import model_folder
 from kitter.v1.state_pb2 import StepStatus
+from kitter_cli.output import progress_bar
 
 if TYPE_CHECKING:
     from kitter.recordings.recounting import OtherCount
+
+_QUICK_EVENTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -34,27 +39,25 @@ class Replayed:
 
     @classmethod
     def of(cls, recording: Path, model: Path | None, recipe: Path | None, at: int | None) -> Self:
-        events, state, rank, other_counts = read_recording(recording), State(), None, []
-        if at is not None:
-            if all(event.position != at for event in events):
-                held = f"; it holds {events[0].position} to {events[-1].position}" if events else ""
-                raise BadInput(f"{recording} has no event at position {at}{held}")
-            events = [event for event in events if event.position <= at]
+        packed, rank, other_counts = read_packed(recording), None, []
+        packed = packed if at is None else packed.until(at)
         if model and model_folder(model).kind == "detector":
             with needing_extra("perception"):
                 from kitter.recordings.recounting import recount
 
-            other_counts = list(recount(recording, events, model))
+            other_counts = list(recount(recording, packed.events(), model))
         elif model:
             with needing_extra("inference"):
                 from kitter.links.predictor import Predictor
 
             rank = Predictor.load(model).answer
         other = read_recipe(recipe) if recipe else None
-        if other and all(event.unit_started.recipe.product != other.product for event in events):
+        if other and all(event.unit_started.recipe.product != other.product for event in packed.events()):
             raise BadInput(f"{recording} has no unit of the product {other.product!r}")
-        result = replay(events, rank, other, state)
-        return cls(recording, result, list(incidents_of(events)), other_counts, None if at is None else state)
+        with replaying(packed, rank, other) as finish, _progress(len(packed.payloads)) as show:
+            incidents = list(incidents_of(packed.events()))
+            result = finish(show)
+        return cls(recording, result, incidents, other_counts, None if at is None else last_state(packed, rank, other))
 
     def save_frames(self, folder: Path) -> None:
         wanted = {frame for incident in self.incidents for frame in incident.frames if frame.isalnum()}
@@ -96,6 +99,10 @@ class Replayed:
         yield f"{result.events} events, {result.decisions} decisions, {len(result.differences)} differences"
         if self.stopped:
             yield from _state_lines(self.stopped)
+
+
+def _progress(events: int) -> AbstractContextManager[Show]:
+    return progress_bar("events", events) if events > _QUICK_EVENTS else nullcontext(lambda _: None)
 
 
 def _state_lines(state: State) -> Iterator[str]:

@@ -5,7 +5,8 @@ from mcap.reader import make_reader
 from mcap_protobuf.decoder import DecoderFactory
 
 from kitter.errors import BadInput
-from kitter.recordings.file import RecordingWriter, read_recording
+from kitter.recordings import stretches
+from kitter.recordings.file import RecordingWriter, read_packed, read_recording
 from kitter.recordings.replay import replay
 from kitter.recordings.selection import Selection, select
 from kitter.v1.events_pb2 import Picks, Prediction
@@ -59,6 +60,17 @@ def test_a_changed_decision_is_found(log, tmp_path):
     assert differences[0]["position"] == request.position
     assert "slot-3" in differences[0]["recorded"]
     assert "slot-1" in differences[0]["replayed"]
+
+
+@pytest.mark.parametrize("lost", [None, "part_requested", "unit_finished"])
+def test_stretches_on_several_cores_find_what_one_pass_does(log, tmp_path, monkeypatch, lost):
+    if lost:
+        log.remove(first(log, lost))
+    monkeypatch.setattr(stretches, "STRETCH_EVENTS", 1)
+    packed = read_packed(written(tmp_path / "run.mcap", reversed(log)))
+    with stretches.replaying(packed, None, None) as finish:
+        result = finish((shown := []).append)
+    assert (result, len(shown), bool(result.differences)) == (replay(log), 3, bool(lost))
 
 
 def test_a_missing_event_is_found(log):

@@ -87,9 +87,10 @@ class Habits:
         of_build = np.stack([np.ones_like(other_kit), other_product, other_kit], axis=1)[self.build]
         self.own_distances = np.concatenate([np.einsum("man,man->ma", vectors, vectors) / 2, of_build], axis=1)
         """(moment, distance): the part of each distance but the last that does not depend on the question."""
-        joins = np.flatnonzero(handled.sum(axis=1) > 1)
-        _, firsts = np.unique(np.column_stack([build, handled])[joins], axis=0, return_index=True)
-        self._joined, self._joined_build = handled[joins[firsts]], build[joins[firsts]]
+        joins = np.flatnonzero(handled @ np.ones(handled.shape[1], np.float32) > 1)
+        if len(joins):
+            joins = joins[np.unique(np.column_stack([build, handled])[joins], axis=0, return_index=True)[1]]
+        self._joined, self._joined_build = handled[joins], build[joins]
         self._likeness = (1 - other_kit) ** 6 * (3 - other_product)
         self._has = np.zeros((len(other_kit), handled.shape[1]), np.float32)
         if len(self._joined):
@@ -114,7 +115,9 @@ class Habits:
         np.exp(say.clip(-40, 20, out=say), out=say)
         if silent is not None:
             say *= 1 - silent
-        taken, offered = say @ self.taken + _PRIOR_FOR, say @ self.offered + _PRIOR_OF
+        flat, shape = say.reshape(len(VOTES) * len(question.open), -1), (len(VOTES), *question.open.shape)
+        taken = (flat @ self.taken).reshape(shape) + _PRIOR_FOR
+        offered = (flat @ self.offered).reshape(shape) + _PRIOR_OF
         scores = np.einsum("v,vsn->sn", weights.votes, np.log(taken / offered)) + question.signals @ weights.signals
         return Votes(say, taken, offered, scores)
 

@@ -1,11 +1,14 @@
 """Keep track of the places, the tray, the lots and the robot's open request."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from kitter.v1 import events_pb2 as events
+from kitter.v1.glances_pb2 import PlaceEntries, PlaceEntry
 from kitter.v1.moves_pb2 import OUTCOME_DELIVERED, MoveEnded
 from kitter.v1.observations_pb2 import Observed, PlaceView, Unseen
 
@@ -23,11 +26,14 @@ class Contents(NamedTuple):
     """When the robot let go of it, until a later frame has shown the slot."""
 
 
+_UNSEEN_SINCE = attrgetter("unseen_since_s")
+
+
 @dataclass
 class Bench:
     """The message of the same name in plain Python, which is many times quicker to read."""
 
-    counts: dict[str, dict[str, int]] = field(default_factory=dict)
+    counts: dict[str, Mapping[str, int]] = field(default_factory=dict)
     """Of each place that has ever been visible, as it last was."""
     unseen: dict[str, Unseen.ValueType] = field(default_factory=dict)
     frame_time_s: float = 0.0
@@ -37,7 +43,8 @@ class Bench:
     request: events.PartRequested = field(default_factory=events.PartRequested)
     bin_lots: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Where two lots may have mixed, both are kept, so that a recall misses nothing."""
-    _reported: dict[str, bytes] = field(default_factory=dict, compare=False, repr=False)
+    _reported: frozenset[bytes] = field(default=frozenset(), compare=False, repr=False)
+    """The last report's entries. Each report has every place, and few of them are news."""
 
     @classmethod
     def from_message(cls, message: events.Bench) -> "Bench":
@@ -67,21 +74,19 @@ class Bench:
 
     def observe(self, observed: Observed) -> set[str]:
         """Returns the places whose report has changed."""
-        self.frame_time_s, places, changed = observed.frame_time_s, observed.places, set()
-        for name in places:
-            view = places[name]
-            if (report := view.SerializeToString()) == self._reported.get(name):
-                continue
-            self._reported[name] = report
-            if not view.visible:
-                if self.unseen.get(name) != view.unseen:
+        entries = frozenset(PlaceEntries.FromString(observed.SerializeToString()).places[:])
+        news, changed = entries - self._reported, set()
+        self.frame_time_s, self._reported = observed.frame_time_s, entries
+        for name, unseen, counts in map(_read_entry, news):
+            if counts is None:
+                if self.unseen.get(name) != unseen:
                     changed.add(name)
-                self.unseen[name] = view.unseen
+                self.unseen[name] = unseen
                 continue
-            before, self.counts[name] = self.counts.get(name), _counts_in(view)
-            if self.unseen.pop(name, None) is not None or before != self.counts[name]:
+            before, self.counts[name] = self.counts.get(name), counts
+            if self.unseen.pop(name, None) is not None or before != counts:
                 changed.add(name)
-            if before and not self.counts[name] and name in self.bin_lots:
+            if before and not counts and name in self.bin_lots:
                 self.bin_lots[name] = ()
         return changed
 
@@ -91,8 +96,7 @@ class Bench:
             self.tray.pop(request.source, None)
             self.add_lots(request.target, request.lots)
             # A frame from before the pick must not put the part back in the slot.
-            self.counts[request.source] = {}
-            self._reported.pop(request.source, None)
+            self.counts[request.source], self._reported = {}, frozenset()
         elif ended.outcome == OUTCOME_DELIVERED:
             self.tray[request.target] = Contents(request.part, tuple(request.lots), ended.released_at_s)
         self.request_id, self.request = "", events.PartRequested()
@@ -119,6 +123,10 @@ class Bench:
                 self.tray[slot] = Contents(min(seen))
                 yield slot, self.tray[slot], -1
 
+    @property
+    def awaits_a_frame(self) -> bool:
+        return any(map(_UNSEEN_SINCE, self.tray.values()))
+
     def last_seen_in(self, places: Iterable[str]) -> Counter[str]:
         counts: Counter[str] = Counter()
         for place in places:
@@ -139,6 +147,13 @@ class Bench:
         if refilled.only:
             self.bin_lots[refilled.bin] = ()
         self.add_lots(refilled.bin, [refilled.lot])
+
+
+@lru_cache(maxsize=4096)
+def _read_entry(entry: bytes) -> tuple[str, Unseen.ValueType, Mapping[str, int] | None]:
+    """A place that is not visible has no counts."""
+    place = PlaceEntry.FromString(entry)
+    return place.name, place.view.unseen, _counts_in(place.view) if place.view.visible else None
 
 
 def _counts_in(view: PlaceView) -> dict[str, int]:

@@ -141,8 +141,9 @@ def _observe(state: State, observed: Observed) -> None:
         return  # A newer frame has been seen. Were the clock restarted, that one would lie in the future.
     changed = bench.observe(observed)
     if frames := observed.frame_sha256:
-        state.frame_sha256 = tuple(frames)
-    _notice_hands(state)
+        state.frame_sha256 = frames[:]
+    if not changed.isdisjoint(state.slots) or bench.awaits_a_frame:
+        _notice_hands(state)
     if unit and not changed.isdisjoint(unit.fixture_places):
         _look_at_fixture(state, unit)
 

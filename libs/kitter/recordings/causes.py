@@ -34,10 +34,11 @@ class _Past:
 
     def note(self, event: Event, kind: str | None) -> None:
         match kind:
+            case "observed":
+                if event.observed.frame_sha256:
+                    self.count_change = event
             case "unit_started" | "unit_finished":
                 self.serial, self.completions = event.unit_started.serial, {}
-            case "observed" if event.observed.frame_sha256:
-                self.count_change = event
             case "step_completed":
                 self.completions[event.step_completed.step] = event
             case "part_requested":
@@ -58,7 +59,8 @@ class _Past:
 def incidents_of(events: Iterable[Event]) -> Iterator[Incident]:
     past = _Past()
     for event in events:
-        if is_incident(event):
+        kind = event.WhichOneof("kind")
+        if kind != "observed" and is_incident(event):
             causes = past.behind(event)
             yield Incident(
                 position=event.position,
@@ -68,7 +70,7 @@ def incidents_of(events: Iterable[Event]) -> Iterator[Incident]:
                 causes=[f"{cause.position}: {_in_words(cause)}" for cause in causes],
                 frames=list(dict.fromkeys(frame for each in (event, *causes) for frame in frames_of(each))),
             )
-        past.note(event, event.WhichOneof("kind"))
+        past.note(event, kind)
 
 
 def _in_words(event: Event) -> str:

@@ -1,18 +1,20 @@
 """Write and read recordings: MCAP, with one topic for each kind of event and every protobuf schema inside."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple, Self
 
 from foxglove_schemas_protobuf.CompressedImage_pb2 import CompressedImage
-from google.protobuf.message import Message
+from google.protobuf.message import DecodeError, Message
 from mcap.reader import SeekingReader
 from mcap.writer import Writer
 from mcap_protobuf.schema import register_schema
 
 from kitter.errors import BadInput, KitterError
 from kitter.v1.events_pb2 import Event
+from kitter.v1.glances_pb2 import EventHead
 
 FORMAT = 1
 FRAMES_TOPIC, VIDEO_TOPICS, ARM_TOPIC = "/kitter/frames", "/kitter/video/", "/kitter/arm"
@@ -51,8 +53,34 @@ class RecordingWriter:
         self._writer.finish()  # type: ignore[no-untyped-call, unused-ignore]
 
 
+class PackedEvents(NamedTuple):
+    """In the log's order, which the wall clock's may not be. They stay as bytes, since parsing makes one tenfold."""
+
+    path: Path
+    payloads: list[bytes]
+    positions: list[int]
+    unit_starts: set[int]
+    """Those of `positions` at which a unit begins."""
+
+    def events(self) -> Iterator[Event]:
+        try:
+            yield from map(Event.FromString, self.payloads)
+        except DecodeError as error:
+            raise BadInput(f"{self.path}: holds an event that cannot be read: {error}") from error
+
+    def until(self, position: int) -> Self:
+        if position not in self.positions:
+            held = f"; it holds {self.positions[0]} to {self.positions[-1]}" if self.positions else ""
+            raise BadInput(f"{self.path} has no event at position {position}{held}")
+        end = bisect_right(self.positions, position)
+        return self._replace(payloads=self.payloads[:end], positions=self.positions[:end])
+
+
 def read_recording(path: Path) -> list[Event]:
-    """The events in the log's order, which the wall clock's may not be."""
+    return list(read_packed(path).events())
+
+
+def read_packed(path: Path) -> PackedEvents:
     with _reading(path) as reader:
         summary = reader.get_summary()
         topics = [each.topic for each in summary.channels.values()] if summary else []
@@ -62,8 +90,14 @@ def read_recording(path: Path) -> list[Event]:
             raise BadInput(f"{path}: an MCAP file, but not a kitter recording")
         if formats and formats[0] > FORMAT:
             raise BadInput(f"{path}: written by a newer kitter (format {formats[0]})")
-        events = [Event.FromString(each.data) for *_, each in reader.iter_messages(topics, log_time_order=False)]
-    return sorted(events, key=lambda event: event.position)
+        payloads = [message.data for _, _, message in reader.iter_messages(set(topics), log_time_order=False)]
+        positions, unit_starts = [], set()
+        for head in map(EventHead.FromString, payloads):
+            positions.append(head.position)
+            if head.HasField("unit_started"):
+                unit_starts.add(head.position)
+    order = sorted(range(len(payloads)), key=positions.__getitem__)
+    return PackedEvents(path, [payloads[index] for index in order], sorted(positions), unit_starts)
 
 
 def read_frames(path: Path) -> Iterator[tuple[str, bytes]]:

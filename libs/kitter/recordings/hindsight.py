@@ -1,34 +1,24 @@
 """Judge a decision by what the operator went on to do."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Literal
 
 from kitter.v1 import events_pb2 as pb
 
 Judgment = Literal["better", "worse", "neither"]
+DEEDS = ("step_completed", "operator_acted")
+"""The kinds of event that `judge` reads."""
 
 
-class Hindsight:
-    def __init__(self, events: Sequence[pb.Event]) -> None:
-        self._events = events
-
-    def judge(self, position: int, recorded: pb.Event | None, replayed: pb.Event | None) -> Judgment:
-        steps = self._steps_that_held(position)
-        was, now = _worth(recorded, steps), _worth(replayed, steps)
-        return "better" if now > was else "worse" if now < was else "neither"
-
-    def _steps_that_held(self, position: int) -> list[pb.StepCompleted]:
-        """Those that were completed from `position` to the unit's end and not undone, in order."""
-        steps: dict[str, pb.StepCompleted] = {}
-        for index in range(bisect_left(self._events, position, key=lambda event: event.position), len(self._events)):
-            event = self._events[index]
-            if event.HasField("unit_finished"):
-                break
-            if event.HasField("step_completed"):
-                steps[event.step_completed.step] = event.step_completed
-            steps.pop(event.operator_acted.undo, None)
-        return list(steps.values())
+def judge(recorded: pb.Event | None, replayed: pb.Event | None, later: Iterable[pb.Event]) -> Judgment:
+    """`later` runs from the decision to its unit's end."""
+    held: dict[str, pb.StepCompleted] = {}
+    for event in later:
+        if event.HasField("step_completed"):
+            held[event.step_completed.step] = event.step_completed
+        held.pop(event.operator_acted.undo, None)
+    was, now = (_worth(decision, list(held.values())) for decision in (recorded, replayed))
+    return "better" if now > was else "worse" if now < was else "neither"
 
 
 def _worth(decision: pb.Event | None, steps: list[pb.StepCompleted]) -> float:

@@ -1,6 +1,6 @@
 """Run a detector on a recording's frames, and list where it counts otherwise than the cell did."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,7 +22,7 @@ class OtherCount:
     recounted: dict[str, int]
 
 
-def recount(recording: Path, events: Sequence[Event], detector: Path) -> Iterator[OtherCount]:
+def recount(recording: Path, events: Iterable[Event], detector: Path) -> Iterator[OtherCount]:
     observations = {frame: event for event in events if event.observed.camera for frame in event.observed.frame_sha256}
     with TemporaryDirectory() as name:
         folder = Path(name)

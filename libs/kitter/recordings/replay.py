@@ -1,6 +1,6 @@
 """Run a recording's decisions again, and list where they come out differently."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ from kitter.progress.phrases import describe
 from kitter.recipes.gaps import gap_question, predictions_from
 from kitter.recipes.model import Recipe
 from kitter.recipes.wire import from_message, to_message
-from kitter.recordings.hindsight import Hindsight, Judgment
+from kitter.recordings.hindsight import DEEDS, Judgment, judge
 from kitter.v1.events_pb2 import Event
 from kitter.v1.inference_pb2 import RankRequest, RankResponse
 
@@ -24,11 +24,12 @@ _WHEN_SETTLED = (
     "measured",
     "problem_reported",
 )
+_COMPARED = {*DECISIONS, *_WHEN_SETTLED}
 
 Ranker = Callable[[RankRequest], RankResponse]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Difference:
     position: int
     recorded: str
@@ -46,40 +47,57 @@ class Replay:
     differences: list[Difference] = field(default_factory=list)
 
 
+class _Differences:
+    """Each is judged once its unit has ended."""
+
+    def __init__(self, found: list[Difference]) -> None:
+        self.deeds: list[Event] = []
+        self._found = found
+        self._unjudged: list[tuple[Difference, Event | None, Event | None, int]] = []
+
+    def note(self, recorded: Event | None, replayed: Event | None, position: int) -> None:
+        was, now = (str(describe(event)) if event else "no decision" for event in (recorded, replayed))
+        now = f"{now} (with other details)" if now == was else now
+        # A decision that was never logged stays due, and would be reported again at every tick.
+        if recorded or not self._found or self._found[-1].replayed != now:
+            self._found.append(difference := Difference(position, was, now))
+            self._unjudged.append((difference, recorded, replayed, len(self.deeds)))
+
+    def end_unit(self) -> None:
+        for difference, recorded, replayed, deeds_before in self._unjudged:
+            difference.judgment = judge(recorded, replayed, self.deeds[deeds_before:])
+        self.deeds, self._unjudged = [], []
+
+
 def replay(
-    events: Sequence[Event], rank: Ranker | None = None, recipe: Recipe | None = None, state: State | None = None
+    events: Iterable[Event], rank: Ranker | None = None, recipe: Recipe | None = None, state: State | None = None
 ) -> Replay:
     """State follows what was logged, never what it would now decide. It is left as after the last event.
 
     With `rank`, each unit's gaps are asked anew. With `recipe`, the units of its product are built to that.
     """
-    state, result, hindsight = state or State(), Replay(), Hindsight(events)
+    state, result = state or State(), Replay()
+    differences = _Differences(result.differences)
     for event in events:
-        if result.events and event.position != state.position + 1:
+        if event.position != state.position + 1 and result.events:
             result.differences.append(Difference(event.position, "a gap or a repeat", f"position {state.position + 1}"))
         result.events += 1
-        kind = event.WhichOneof("kind")
-        if kind in DECISIONS or kind in _WHEN_SETTLED:
+        if (kind := event.WhichOneof("kind")) and kind in _COMPARED:
             result.decisions += 1
             recorded, replayed = event if kind in DECISIONS else None, decide(state)
             if not _is_same(recorded, replayed, kind):
-                _note(recorded, replayed, event.position, hindsight, result.differences)
-        if kind == "unit_started":
-            result.earlier_rules += event.unit_started.rules != RULES
-            event = _with_recipe(event, recipe) if recipe else event
-            event = _asked_anew(event, rank) if rank else event
+                differences.note(recorded, replayed, event.position)
+            if kind in DEEDS:
+                differences.deeds.append(event)
+            elif kind == "unit_finished":
+                differences.end_unit()
+            elif kind == "unit_started":
+                result.earlier_rules += event.unit_started.rules != RULES
+                event = _with_recipe(event, recipe) if recipe else event
+                event = _asked_anew(event, rank) if rank else event
         apply(state, event)
+    differences.end_unit()
     return result
-
-
-def _note(
-    recorded: Event | None, replayed: Event | None, position: int, hindsight: Hindsight, differences: list[Difference]
-) -> None:
-    was, now = (str(describe(event)) if event else "no decision" for event in (recorded, replayed))
-    now = f"{now} (with other details)" if now == was else now
-    # A decision that was never logged stays due, and would be reported again at every tick.
-    if recorded or not differences or differences[-1].replayed != now:
-        differences.append(Difference(position, was, now, hindsight.judge(position, recorded, replayed)))
 
 
 def _is_same(recorded: Event | None, replayed: Event | None, kind: str) -> bool:

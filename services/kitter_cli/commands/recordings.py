@@ -1,5 +1,6 @@
 """`kitter record` and `replay`."""
 
+import os
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -58,6 +59,7 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """List a recording's incidents, and run its decisions again with no device. Exits with 1 if they differ."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As in the cell. A long replay gives each core a process.
     with needing_extra("recordings"):
         from kitter_cli.replaying import Replayed
 
