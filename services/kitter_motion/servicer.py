@@ -46,6 +46,7 @@ class Servicer(MotionServiceServicer):
             arm=self._owner.arm(),
             base_tform_tool=as_message(self._arm.tool_pose(driver.joints_rad)) if driver else None,
             speed_slider=driver.reading.slider if driver else 0.0,
+            waits_for_hands=bool(driver and driver.waiting_for),
         )
 
     async def Stop(self, request: pb.StopRequest, context: object) -> pb.StopResponse:

@@ -51,6 +51,7 @@ def _for_new_unit(store: Store, due: Due) -> GetBriefingResponse:
     return GetBriefingResponse(
         recipe=recipe,
         serial=due.serial,
+        serial_is_ordered=due.serial_is_ordered,
         order=due.order,
         habits=reversed(list(_habits(store, recipe, units))),
         confirmed=next((unit.confirmed for unit in same_order if due.order and not unit.scrap_reason), ()),

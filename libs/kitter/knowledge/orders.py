@@ -26,6 +26,7 @@ class Due(NamedTuple):
     product: str
     serial: str
     """Empty if any will do."""
+    serial_is_ordered: bool = False
 
 
 def queue(store: Store, *, closed: bool = False) -> list[WorkOrder]:
@@ -99,7 +100,7 @@ def next_units(store: Store, cell: str, product: str, serial: str, order_id: str
             raise Refused(f"the order {order_id!r} has no {wanted} left for this cell")
         raise Refused("no work order has such a unit left; name the product")
     name, line = lines[index]
-    due = Due(name, line.product, serial or _serial_of(store, line))
+    due = Due(name, line.product, serial or _serial_of(store, line), bool(listed))
     rest = lines[index + (line.quantity - line.finished == 1) :]
     return due, Due(rest[0][0], rest[0][1].product, "") if rest else None
 

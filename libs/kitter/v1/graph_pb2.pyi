@@ -349,12 +349,15 @@ class GetBriefingResponse(_message.Message):
     REWORK_FIELD_NUMBER: _builtins.int
     EARLIER_FIELD_NUMBER: _builtins.int
     FOLLOWING_FIELD_NUMBER: _builtins.int
+    SERIAL_IS_ORDERED_FIELD_NUMBER: _builtins.int
     serial: _builtins.str
     """The serial that was asked for, else the work order's next, else empty."""
     order: _builtins.str
     """The unit's work order; may be empty."""
     rework: _builtins.int
     """As in UnitStarted."""
+    serial_is_ordered: _builtins.bool
+    """True if the work order itself lists the serial that was asked for."""
     @_builtins.property
     def recipe(self) -> _recipe_pb2.Recipe:
         """The newest release; for rework, the one that the unit was built to."""
@@ -386,10 +389,11 @@ class GetBriefingResponse(_message.Message):
         rework: _builtins.int = ...,
         earlier: _abc.Iterable[_events_pb2.StepCompleted] | None = ...,
         following: Global___GetBriefingResponse | None = ...,
+        serial_is_ordered: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["following", b"following", "recipe", b"recipe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "earlier", b"earlier", "following", b"following", "habits", b"habits", "order", b"order", "recipe", b"recipe", "rework", b"rework", "serial", b"serial"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "earlier", b"earlier", "following", b"following", "habits", b"habits", "order", b"order", "recipe", b"recipe", "rework", b"rework", "serial", b"serial", "serial_is_ordered", b"serial_is_ordered"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

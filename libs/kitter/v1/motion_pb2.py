@@ -26,7 +26,7 @@ from kitter.v1 import moves_pb2 as kitter_dot_v1_dot_moves__pb2
 from kitter.v1 import transfer_pb2 as kitter_dot_v1_dot_transfer__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16kitter/v1/motion.proto\x12\tkitter.v1\x1a\x15kitter/v1/moves.proto\x1a\x18kitter/v1/transfer.proto\">\n\x03\x41rm\x12\x0e\n\x06time_s\x18\x01 \x01(\x01\x12\x12\n\njoints_rad\x18\x02 \x03(\x01\x12\x13\n\x0bheld_size_m\x18\x03 \x03(\x01\"6\n\x04Pose\x12\x15\n\rtranslation_m\x18\x01 \x03(\x01\x12\x17\n\x0fquaternion_xyzw\x18\x02 \x03(\x01\"\x11\n\x0fGetRobotRequest\"\x82\x02\n\x10GetRobotResponse\x12\x0f\n\x07hold_id\x18\x01 \x01(\t\x12\x13\n\x0bhold_reason\x18\x02 \x01(\t\x12\r\n\x05\x65poch\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x10\n\x08\x61\x63tivity\x18\x05 \x01(\t\x12\x1b\n\x03\x61rm\x18\x06 \x01(\x0b\x32\x0e.kitter.v1.Arm\x12$\n\nhold_fault\x18\x07 \x01(\x0e\x32\x10.kitter.v1.Fault\x12(\n\x0f\x62\x61se_tform_tool\x18\x08 \x01(\x0b\x32\x0f.kitter.v1.Pose\x12\x14\n\x0cspeed_slider\x18\t \x01(\x01\x12\x10\n\x08no_robot\x18\n \x01(\x08\"\r\n\x0bStopRequest\"\x0e\n\x0cStopResponse\" \n\rResumeRequest\x12\x0f\n\x07hold_id\x18\x01 \x01(\t\"\x1f\n\x0eResumeResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\t\"\xa5\x01\n\x0e\x45xecuteRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\r\n\x05\x65poch\x18\x02 \x01(\t\x12\x0e\n\x06life_s\x18\x03 \x01(\x01\x12\x0c\n\x04part\x18\x04 \x01(\t\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\x0e\n\x06target\x18\x06 \x01(\t\x12\x1d\n\x04task\x18\x07 \x01(\x0b\x32\x0f.kitter.v1.Task\x12\x13\n\x0bspeed_share\x18\x08 \x01(\x01\"l\n\x0f\x45xecuteResponse\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\r\x12\x10\n\x08\x61\x63tivity\x18\x03 \x01(\t\x12#\n\x05\x65nded\x18\x04 \x01(\x0b\x32\x14.kitter.v1.MoveEnded\"#\n\rCancelRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\"5\n\x0e\x43\x61ncelResponse\x12#\n\x05\x65nded\x18\x01 \x01(\x0b\x32\x14.kitter.v1.MoveEnded\"\x8c\x01\n\rMoveToRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\r\n\x05\x65poch\x18\x02 \x01(\t\x12*\n\x0f\x62\x61se_tform_tool\x18\x03 \x01(\x0b\x32\x0f.kitter.v1.PoseH\x00\x12\x0f\n\x05place\x18\x04 \x01(\tH\x00\x12\x13\n\x0bspeed_share\x18\x05 \x01(\x01\x42\x06\n\x04goal\"W\n\x0eMoveToResponse\x12\x1b\n\x03\x61rm\x18\x01 \x01(\x0b\x32\x0e.kitter.v1.Arm\x12(\n\x0f\x62\x61se_tform_tool\x18\x02 \x01(\x0b\x32\x0f.kitter.v1.Pose\"\x1c\n\x0bHomeRequest\x12\r\n\x05\x65poch\x18\x01 \x01(\t\"\x0e\n\x0cHomeResponse\"\r\n\x0bParkRequest\"\x1f\n\x0cParkResponse\x12\x0f\n\x07hold_id\x18\x01 \x01(\t\"%\n\x12OpenGripperRequest\x12\x0f\n\x07hold_id\x18\x01 \x01(\t\"\x15\n\x13OpenGripperResponse\"n\n\rRecordedPlace\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\njoints_rad\x18\x02 \x03(\x01\x12(\n\x0f\x62\x61se_tform_tool\x18\x03 \x01(\x0b\x32\x0f.kitter.v1.Pose\x12\x11\n\topening_m\x18\x04 \x01(\x01\"3\n\x12RecordPlaceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07replace\x18\x02 \x01(\x08\">\n\x13RecordPlaceResponse\x12\'\n\x05place\x18\x01 \x01(\x0b\x32\x18.kitter.v1.RecordedPlace\"\x13\n\x11ListPlacesRequest\">\n\x12ListPlacesResponse\x12(\n\x06places\x18\x01 \x03(\x0b\x32\x18.kitter.v1.RecordedPlace2\xe7\x05\n\rMotionService\x12\x43\n\x08GetRobot\x12\x1a.kitter.v1.GetRobotRequest\x1a\x1b.kitter.v1.GetRobotResponse\x12\x37\n\x04Stop\x12\x16.kitter.v1.StopRequest\x1a\x17.kitter.v1.StopResponse\x12=\n\x06Resume\x12\x18.kitter.v1.ResumeRequest\x1a\x19.kitter.v1.ResumeResponse\x12\x42\n\x07\x45xecute\x12\x19.kitter.v1.ExecuteRequest\x1a\x1a.kitter.v1.ExecuteResponse0\x01\x12=\n\x06\x43\x61ncel\x12\x18.kitter.v1.CancelRequest\x1a\x19.kitter.v1.CancelResponse\x12=\n\x06MoveTo\x12\x18.kitter.v1.MoveToRequest\x1a\x19.kitter.v1.MoveToResponse\x12\x37\n\x04Home\x12\x16.kitter.v1.HomeRequest\x1a\x17.kitter.v1.HomeResponse\x12\x37\n\x04Park\x12\x16.kitter.v1.ParkRequest\x1a\x17.kitter.v1.ParkResponse\x12L\n\x0bOpenGripper\x12\x1d.kitter.v1.OpenGripperRequest\x1a\x1e.kitter.v1.OpenGripperResponse\x12L\n\x0bRecordPlace\x12\x1d.kitter.v1.RecordPlaceRequest\x1a\x1e.kitter.v1.RecordPlaceResponse\x12I\n\nListPlaces\x12\x1c.kitter.v1.ListPlacesRequest\x1a\x1d.kitter.v1.ListPlacesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16kitter/v1/motion.proto\x12\tkitter.v1\x1a\x15kitter/v1/moves.proto\x1a\x18kitter/v1/transfer.proto\">\n\x03\x41rm\x12\x0e\n\x06time_s\x18\x01 \x01(\x01\x12\x12\n\njoints_rad\x18\x02 \x03(\x01\x12\x13\n\x0bheld_size_m\x18\x03 \x03(\x01\"6\n\x04Pose\x12\x15\n\rtranslation_m\x18\x01 \x03(\x01\x12\x17\n\x0fquaternion_xyzw\x18\x02 \x03(\x01\"\x11\n\x0fGetRobotRequest\"\x9b\x02\n\x10GetRobotResponse\x12\x0f\n\x07hold_id\x18\x01 \x01(\t\x12\x13\n\x0bhold_reason\x18\x02 \x01(\t\x12\r\n\x05\x65poch\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x10\n\x08\x61\x63tivity\x18\x05 \x01(\t\x12\x1b\n\x03\x61rm\x18\x06 \x01(\x0b\x32\x0e.kitter.v1.Arm\x12$\n\nhold_fault\x18\x07 \x01(\x0e\x32\x10.kitter.v1.Fault\x12(\n\x0f\x62\x61se_tform_tool\x18\x08 \x01(\x0b\x32\x0f.kitter.v1.Pose\x12\x14\n\x0cspeed_slider\x18\t \x01(\x01\x12\x10\n\x08no_robot\x18\n \x01(\x08\x12\x17\n\x0fwaits_for_hands\x18\x0b \x01(\x08\"\r\n\x0bStopRequest\"\x0e\n\x0cStopResponse\" \n\rResumeRequest\x12\x0f\n\x07hold_id\x18\x01 \x01(\t\"\x1f\n\x0eResumeResponse\x12\r\n\x05\x65poch\x18\x01 \x01(\t\"\xa5\x01\n\x0e\x45xecuteRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\r\n\x05\x65poch\x18\x02 \x01(\t\x12\x0e\n\x06life_s\x18\x03 \x01(\x01\x12\x0c\n\x04part\x18\x04 \x01(\t\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\x0e\n\x06target\x18\x06 \x01(\t\x12\x1d\n\x04task\x18\x07 \x01(\x0b\x32\x0f.kitter.v1.Task\x12\x13\n\x0bspeed_share\x18\x08 \x01(\x01\"l\n\x0f\x45xecuteResponse\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\r\x12\x10\n\x08\x61\x63tivity\x18\x03 \x01(\t\x12#\n\x05\x65nded\x18\x04 \x01(\x0b\x32\x14.kitter.v1.MoveEnded\"#\n\rCancelRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\"5\n\x0e\x43\x61ncelResponse\x12#\n\x05\x65nded\x18\x01 \x01(\x0b\x32\x14.kitter.v1.MoveEnded\"\x8c\x01\n\rMoveToRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\r\n\x05\x65poch\x18\x02 \x01(\t\x12*\n\x0f\x62\x61se_tform_tool\x18\x03 \x01(\x0b\x32\x0f.kitter.v1.PoseH\x00\x12\x0f\n\x05place\x18\x04 \x01(\tH\x00\x12\x13\n\x0bspeed_share\x18\x05 \x01(\x01\x42\x06\n\x04goal\"W\n\x0eMoveToResponse\x12\x1b\n\x03\x61rm\x18\x01 \x01(\x0b\x32\x0e.kitter.v1.Arm\x12(\n\x0f\x62\x61se_tform_tool\x18\x02 \x01(\x0b\x32\x0f.kitter.v1.Pose\"\x1c\n\x0bHomeRequest\x12\r\n\x05\x65poch\x18\x01 \x01(\t\"\x0e\n\x0cHomeResponse\"\r\n\x0bParkRequest\"\x1f\n\x0cParkResponse\x12\x0f\n\x07hold_id\x18\x01 \x01(\t\"%\n\x12OpenGripperRequest\x12\x0f\n\x07hold_id\x18\x01 \x01(\t\"\x15\n\x13OpenGripperResponse\"n\n\rRecordedPlace\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\njoints_rad\x18\x02 \x03(\x01\x12(\n\x0f\x62\x61se_tform_tool\x18\x03 \x01(\x0b\x32\x0f.kitter.v1.Pose\x12\x11\n\topening_m\x18\x04 \x01(\x01\"3\n\x12RecordPlaceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07replace\x18\x02 \x01(\x08\">\n\x13RecordPlaceResponse\x12\'\n\x05place\x18\x01 \x01(\x0b\x32\x18.kitter.v1.RecordedPlace\"\x13\n\x11ListPlacesRequest\">\n\x12ListPlacesResponse\x12(\n\x06places\x18\x01 \x03(\x0b\x32\x18.kitter.v1.RecordedPlace2\xe7\x05\n\rMotionService\x12\x43\n\x08GetRobot\x12\x1a.kitter.v1.GetRobotRequest\x1a\x1b.kitter.v1.GetRobotResponse\x12\x37\n\x04Stop\x12\x16.kitter.v1.StopRequest\x1a\x17.kitter.v1.StopResponse\x12=\n\x06Resume\x12\x18.kitter.v1.ResumeRequest\x1a\x19.kitter.v1.ResumeResponse\x12\x42\n\x07\x45xecute\x12\x19.kitter.v1.ExecuteRequest\x1a\x1a.kitter.v1.ExecuteResponse0\x01\x12=\n\x06\x43\x61ncel\x12\x18.kitter.v1.CancelRequest\x1a\x19.kitter.v1.CancelResponse\x12=\n\x06MoveTo\x12\x18.kitter.v1.MoveToRequest\x1a\x19.kitter.v1.MoveToResponse\x12\x37\n\x04Home\x12\x16.kitter.v1.HomeRequest\x1a\x17.kitter.v1.HomeResponse\x12\x37\n\x04Park\x12\x16.kitter.v1.ParkRequest\x1a\x17.kitter.v1.ParkResponse\x12L\n\x0bOpenGripper\x12\x1d.kitter.v1.OpenGripperRequest\x1a\x1e.kitter.v1.OpenGripperResponse\x12L\n\x0bRecordPlace\x12\x1d.kitter.v1.RecordPlaceRequest\x1a\x1e.kitter.v1.RecordPlaceResponse\x12I\n\nListPlaces\x12\x1c.kitter.v1.ListPlacesRequest\x1a\x1d.kitter.v1.ListPlacesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,49 +40,49 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETROBOTREQUEST']._serialized_start=206
   _globals['_GETROBOTREQUEST']._serialized_end=223
   _globals['_GETROBOTRESPONSE']._serialized_start=226
-  _globals['_GETROBOTRESPONSE']._serialized_end=484
-  _globals['_STOPREQUEST']._serialized_start=486
-  _globals['_STOPREQUEST']._serialized_end=499
-  _globals['_STOPRESPONSE']._serialized_start=501
-  _globals['_STOPRESPONSE']._serialized_end=515
-  _globals['_RESUMEREQUEST']._serialized_start=517
-  _globals['_RESUMEREQUEST']._serialized_end=549
-  _globals['_RESUMERESPONSE']._serialized_start=551
-  _globals['_RESUMERESPONSE']._serialized_end=582
-  _globals['_EXECUTEREQUEST']._serialized_start=585
-  _globals['_EXECUTEREQUEST']._serialized_end=750
-  _globals['_EXECUTERESPONSE']._serialized_start=752
-  _globals['_EXECUTERESPONSE']._serialized_end=860
-  _globals['_CANCELREQUEST']._serialized_start=862
-  _globals['_CANCELREQUEST']._serialized_end=897
-  _globals['_CANCELRESPONSE']._serialized_start=899
-  _globals['_CANCELRESPONSE']._serialized_end=952
-  _globals['_MOVETOREQUEST']._serialized_start=955
-  _globals['_MOVETOREQUEST']._serialized_end=1095
-  _globals['_MOVETORESPONSE']._serialized_start=1097
-  _globals['_MOVETORESPONSE']._serialized_end=1184
-  _globals['_HOMEREQUEST']._serialized_start=1186
-  _globals['_HOMEREQUEST']._serialized_end=1214
-  _globals['_HOMERESPONSE']._serialized_start=1216
-  _globals['_HOMERESPONSE']._serialized_end=1230
-  _globals['_PARKREQUEST']._serialized_start=1232
-  _globals['_PARKREQUEST']._serialized_end=1245
-  _globals['_PARKRESPONSE']._serialized_start=1247
-  _globals['_PARKRESPONSE']._serialized_end=1278
-  _globals['_OPENGRIPPERREQUEST']._serialized_start=1280
-  _globals['_OPENGRIPPERREQUEST']._serialized_end=1317
-  _globals['_OPENGRIPPERRESPONSE']._serialized_start=1319
-  _globals['_OPENGRIPPERRESPONSE']._serialized_end=1340
-  _globals['_RECORDEDPLACE']._serialized_start=1342
-  _globals['_RECORDEDPLACE']._serialized_end=1452
-  _globals['_RECORDPLACEREQUEST']._serialized_start=1454
-  _globals['_RECORDPLACEREQUEST']._serialized_end=1505
-  _globals['_RECORDPLACERESPONSE']._serialized_start=1507
-  _globals['_RECORDPLACERESPONSE']._serialized_end=1569
-  _globals['_LISTPLACESREQUEST']._serialized_start=1571
-  _globals['_LISTPLACESREQUEST']._serialized_end=1590
-  _globals['_LISTPLACESRESPONSE']._serialized_start=1592
-  _globals['_LISTPLACESRESPONSE']._serialized_end=1654
-  _globals['_MOTIONSERVICE']._serialized_start=1657
-  _globals['_MOTIONSERVICE']._serialized_end=2400
+  _globals['_GETROBOTRESPONSE']._serialized_end=509
+  _globals['_STOPREQUEST']._serialized_start=511
+  _globals['_STOPREQUEST']._serialized_end=524
+  _globals['_STOPRESPONSE']._serialized_start=526
+  _globals['_STOPRESPONSE']._serialized_end=540
+  _globals['_RESUMEREQUEST']._serialized_start=542
+  _globals['_RESUMEREQUEST']._serialized_end=574
+  _globals['_RESUMERESPONSE']._serialized_start=576
+  _globals['_RESUMERESPONSE']._serialized_end=607
+  _globals['_EXECUTEREQUEST']._serialized_start=610
+  _globals['_EXECUTEREQUEST']._serialized_end=775
+  _globals['_EXECUTERESPONSE']._serialized_start=777
+  _globals['_EXECUTERESPONSE']._serialized_end=885
+  _globals['_CANCELREQUEST']._serialized_start=887
+  _globals['_CANCELREQUEST']._serialized_end=922
+  _globals['_CANCELRESPONSE']._serialized_start=924
+  _globals['_CANCELRESPONSE']._serialized_end=977
+  _globals['_MOVETOREQUEST']._serialized_start=980
+  _globals['_MOVETOREQUEST']._serialized_end=1120
+  _globals['_MOVETORESPONSE']._serialized_start=1122
+  _globals['_MOVETORESPONSE']._serialized_end=1209
+  _globals['_HOMEREQUEST']._serialized_start=1211
+  _globals['_HOMEREQUEST']._serialized_end=1239
+  _globals['_HOMERESPONSE']._serialized_start=1241
+  _globals['_HOMERESPONSE']._serialized_end=1255
+  _globals['_PARKREQUEST']._serialized_start=1257
+  _globals['_PARKREQUEST']._serialized_end=1270
+  _globals['_PARKRESPONSE']._serialized_start=1272
+  _globals['_PARKRESPONSE']._serialized_end=1303
+  _globals['_OPENGRIPPERREQUEST']._serialized_start=1305
+  _globals['_OPENGRIPPERREQUEST']._serialized_end=1342
+  _globals['_OPENGRIPPERRESPONSE']._serialized_start=1344
+  _globals['_OPENGRIPPERRESPONSE']._serialized_end=1365
+  _globals['_RECORDEDPLACE']._serialized_start=1367
+  _globals['_RECORDEDPLACE']._serialized_end=1477
+  _globals['_RECORDPLACEREQUEST']._serialized_start=1479
+  _globals['_RECORDPLACEREQUEST']._serialized_end=1530
+  _globals['_RECORDPLACERESPONSE']._serialized_start=1532
+  _globals['_RECORDPLACERESPONSE']._serialized_end=1594
+  _globals['_LISTPLACESREQUEST']._serialized_start=1596
+  _globals['_LISTPLACESREQUEST']._serialized_end=1615
+  _globals['_LISTPLACESRESPONSE']._serialized_start=1617
+  _globals['_LISTPLACESRESPONSE']._serialized_end=1679
+  _globals['_MOTIONSERVICE']._serialized_start=1682
+  _globals['_MOTIONSERVICE']._serialized_end=2425
 # @@protoc_insertion_point(module_scope)

@@ -117,6 +117,7 @@ class GetRobotResponse(_message.Message):
     BASE_TFORM_TOOL_FIELD_NUMBER: _builtins.int
     SPEED_SLIDER_FIELD_NUMBER: _builtins.int
     NO_ROBOT_FIELD_NUMBER: _builtins.int
+    WAITS_FOR_HANDS_FIELD_NUMBER: _builtins.int
     hold_id: _builtins.str
     """The id of the RobotHeld event that is in force; empty unless held."""
     hold_reason: _builtins.str
@@ -133,6 +134,8 @@ class GetRobotResponse(_message.Message):
     """The pendant's speed slider, from 0 to 1; set with `arm`."""
     no_robot: _builtins.bool
     """True in a cell with no robot, where a person fetches the parts and `activity` tells them which."""
+    waits_for_hands: _builtins.bool
+    """True while the arm stands because a place is not seen clear of hands; `activity` names it."""
     @_builtins.property
     def arm(self) -> Global___Arm:
         """The newest reading; unset without a link to the controller."""
@@ -154,10 +157,11 @@ class GetRobotResponse(_message.Message):
         base_tform_tool: Global___Pose | None = ...,
         speed_slider: _builtins.float = ...,
         no_robot: _builtins.bool = ...,
+        waits_for_hands: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arm", b"arm", "base_tform_tool", b"base_tform_tool"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "arm", b"arm", "base_tform_tool", b"base_tform_tool", "epoch", b"epoch", "hold_fault", b"hold_fault", "hold_id", b"hold_id", "hold_reason", b"hold_reason", "no_robot", b"no_robot", "request_id", b"request_id", "speed_slider", b"speed_slider"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "arm", b"arm", "base_tform_tool", b"base_tform_tool", "epoch", b"epoch", "hold_fault", b"hold_fault", "hold_id", b"hold_id", "hold_reason", b"hold_reason", "no_robot", b"no_robot", "request_id", b"request_id", "speed_slider", b"speed_slider", "waits_for_hands", b"waits_for_hands"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
