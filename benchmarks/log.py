@@ -1,7 +1,4 @@
-"""A long log: start-up, backup, restore and replay. `python -m benchmarks.log RECORDING.mcap`
-
-The log is the recording's last whole unit, over and over under new serial numbers.
-"""
+"""A month's log: start-up, retention, backup, restore and replay. `python -m benchmarks.log month|replay RUN.mcap`"""
 
 import asyncio
 import json
@@ -11,102 +8,123 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import typer
 
+from benchmarks.long_log import repeated
 from kitter.example import gearbox
+from kitter.knowledge.briefings import HABIT_BUILDS
 from kitter.launch.launcher import launch
-from kitter.recordings.file import RecordingWriter, read_recording
+from kitter.recordings.file import RecordingWriter, read_frames, read_recording
 from kitter.runtime.service import Runtime
 from kitter.settings import Settings
 from kitter.simulation.layout import simulated_cell
 from kitter.v1.events_pb2 import Event
-from kitter.v1.graph_pb2 import GetBriefingRequest, GetUnitRequest
+from kitter.v1.graph_pb2 import GetLogPositionRequest, GetUnitRequest
+from kitter.v1.state_pb2 import GetProgressRequest
+from kitter_archive.retention import Retention
 from kitter_cli.cells import write_cell
 
-REPLAYED = 100_000
+app = typer.Typer()
 
 
-def repeated(unit: list[Event], count: int) -> Iterator[Event]:
-    for number in range(-(-count // len(unit))):
-        shift = number * len(unit) + 1 - unit[0].position
-        ids = {event.id: f"decision-{event.position + shift}" for event in unit}
-        for event in map(deepcopy, unit):
-            event.id, event.position = ids[event.id], event.position + shift
-            body = getattr(event, event.WhichOneof("kind") or "id")
-            for part in (body, *event.unit_finished.steps):
-                if getattr(part, "serial", ""):
-                    part.serial = f"U{number}"
-            if getattr(body, "request_id", "") in ids:
-                body.request_id = ids[body.request_id]
-            yield event
+def note(name: str, figure: object) -> None:
+    print(json.dumps({name: figure}), flush=True)
 
 
-async def fill(runtime: Runtime, events: Iterator[Event]) -> int:
+@contextmanager
+def timed(name: str) -> Iterator[None]:
+    started_s = time.monotonic()
+    yield
+    note(name, round(time.monotonic() - started_s, 2))
+
+
+def kitter(home: Path, *arguments: object) -> dict:
+    command = [str(Path(sys.executable).with_name("kitter")), *map(str, arguments), "--json"]
+    return json.loads(
+        subprocess.run(command, env=os.environ | {"KITTER_HOME": str(home)}, stdout=subprocess.PIPE).stdout
+    )
+
+
+@app.command()
+def replay(recording: Path, events: int = 100_000) -> None:
+    """Through the command, with its start: for a new cell, and for one with all the habits that it will ever have."""
+    with TemporaryDirectory() as name:
+        for earlier_builds in (0, HABIT_BUILDS):
+            with (path := Path(name) / "run.mcap").open("wb") as file:
+                writer = RecordingWriter(file)
+                for event in repeated(read_recording(recording), events, earlier_builds):
+                    writer.add_event(event)
+                writer.finish()
+            started_s = time.monotonic()
+            result = kitter(Path(name), "replay", path)
+            rate = round(result["events"] / (time.monotonic() - started_s))
+            note(f"with_{earlier_builds}_earlier_builds", {"a_second": rate, "differences": len(result["differences"])})
+
+
+@app.command()
+def month(recording: Path, events: int = 1_000_000) -> None:
+    """The log and the graph are filled for real. Pictures are only counted."""
+    log = read_recording(recording)
+    scale = events / len(log)
+    note("hours_of_building", round(scale * (log[-1].time_s - log[0].time_s) / 3600))
+    cited = {frame for event in log for frame in event.step_completed.frame_sha256}
+    sizes = {frame: len(jpeg) * scale / 1e9 for frame, jpeg in read_frames(recording)}
+    note("frames_gb", {"all": round(sum(sizes.values()), 1), "cited": round(sum(map(sizes.get, cited)), 1)})
+    with TemporaryDirectory() as name:
+        asyncio.run(_keep_and_restore(repeated(log, events, HABIT_BUILDS), Path(name)))
+
+
+async def _keep_and_restore(events: Iterator[Event], folder: Path) -> None:
+    first, second = Settings(home=folder / "first"), Settings(home=folder / "second")
+    async with launch(first, ["graph"]) as runtime:
+        with timed("fill_s"):
+            note("units", units := await _fill(runtime, events))
+        with timed("first_trim_s"):
+            await Retention(runtime).trim()
+        note("log_after_it", (extent := await runtime.log.extent())._asdict())
+        built = await _records(runtime, units)
+    with_cell = partial(write_cell, cell=simulated_cell([gearbox()], "127.0.0.2", 1))
+    started_s = time.monotonic()
+    async with launch(first, ["state"], prepare=with_cell) as runtime:
+        await runtime.client.state.GetProgress(GetProgressRequest(after_position=extent.last))
+        note("nats_and_state_ready_s", round(time.monotonic() - started_s, 2))
+    with timed("record_last_unit_s"):
+        note(
+            "its_events",
+            kitter(first.home, "record", "--unit", f"U{units - 1}", "--out", folder / "unit.mcap")["events"],
+        )
+    with timed("backup_s"):
+        note("backup_mb", kitter(first.home, "backup", folder / "cell.tar")["bytes"] // 10**6)
+    with timed("restore_s"):
+        note("events_restored", kitter(second.home, "restore", folder / "cell.tar")["events"])
+    async with launch(second, ["graph"]) as runtime:
+        note("records_equal", await _records(runtime, units) == built)
+
+
+async def _fill(runtime: Runtime, events: Iterator[Event]) -> int:
     """Returns the number of units, once the graph has them all."""
-    units = 0
+    units = last = 0
     for event in events:
-        subject = f"kitter.cell.log.{event.WhichOneof('kind')}"
-        if event.HasField("unit_finished"):
-            units += 1
+        kind = event.WhichOneof("kind")
+        subject = f"kitter.cell.log.{kind}"
+        if kind == "unit_started":
+            event.wall_time.GetCurrentTime()
+        if kind == "unit_finished":
+            units, last = units + 1, event.position
             await runtime.bus.request(subject, event.SerializeToString(), timeout=60)
         else:
             await runtime.bus.publish(subject, event.SerializeToString())
-    briefing = GetBriefingRequest(cell="cell", after_position=event.position, product="gearbox", serial="next")
-    await runtime.client.graph.GetBriefing(briefing, timeout=600)
+    while (await runtime.client.graph.GetLogPosition(GetLogPositionRequest(cell="cell"))).position < last:  # noqa: ASYNC110
+        await asyncio.sleep(0.5)
     return units
 
 
-async def records(runtime: Runtime, units: int) -> list[object]:
+async def _records(runtime: Runtime, units: int) -> list[object]:
     return [await runtime.client.graph.GetUnit(GetUnitRequest(serial=f"U{number}")) for number in range(units)]
 
 
-async def measure(unit: list[Event], count: int, folder: Path) -> dict[str, object]:
-    figures: dict[str, object] = {}
-
-    @contextmanager
-    def timed(name: str) -> Iterator[None]:
-        started_s = time.monotonic()
-        yield
-        figures[name] = round(time.monotonic() - started_s, 2)
-
-    def kitter(home: str, *arguments: object) -> None:
-        command = [str(Path(sys.executable).with_name("kitter")), *map(str, arguments)]
-        subprocess.run(command, env=os.environ | {"KITTER_HOME": str(folder / home)}, stdout=sys.stderr, check=True)
-
-    with (folder / "run.mcap").open("wb") as file:
-        writer = RecordingWriter(file)
-        for event in repeated(unit, REPLAYED):
-            writer.add_event(event)
-        writer.finish()
-    with timed(f"replay_{REPLAYED}_events_s"):
-        kitter("first", "replay", folder / "run.mcap")
-
-    with_cell = partial(write_cell, cell=simulated_cell([gearbox()], "127.0.0.2", 1))
-    async with launch(Settings(home=folder / "first"), ["graph"]) as runtime:
-        figures["units"] = units = await fill(runtime, repeated(unit, count))
-        figures["log_fill"], built = (await runtime.log.extent()).fill, await records(runtime, units)
-    with timed("nats_and_state_ready_s"):
-        async with launch(Settings(home=folder / "first"), ["state"], prepare=with_cell):
-            pass
-    with timed("backup_s"):
-        kitter("first", "backup", folder / "cell.tar")
-    with timed("restore_s"):
-        kitter("second", "restore", folder / "cell.tar")
-    async with launch(Settings(home=folder / "second"), ["graph"]) as runtime:
-        return figures | {"records_equal": await records(runtime, units) == built}
-
-
-def main(recording: Path, events: int = 1_000_000) -> None:
-    log = read_recording(recording)
-    end = max(index for index, event in enumerate(log) if event.HasField("unit_finished"))
-    start = max(index for index, event in enumerate(log[:end]) if event.HasField("unit_started"))
-    with TemporaryDirectory() as folder:
-        print(json.dumps(asyncio.run(measure(log[start : end + 1], events, Path(folder)))))
-
-
-typer.run(main)
+app()

@@ -47,15 +47,14 @@ class Retention:
             await self._trim_log()
 
     async def cite_frames(self) -> None:
-        """Mark the frames that events other than observations name, up to the log's end."""
-        home = self._runtime.home
+        """Mark the frames that as-built records name, up to the log's end."""
+        home, log = self._runtime.home, self._runtime.log
         cursor = kept.cited_folder(home) / "position"
-        position = int(cursor.read_text()) if cursor.exists() else 0
+        since, position = int(cursor.read_text()) if cursor.exists() else 0, (await log.extent()).last
         cited: list[str] = []
-        async with aclosing(self._runtime.log.history(position)) as history:
-            async for event in history:
-                position = event.position
-                cited += () if event.HasField("observed") else frames_of(event)
+        for kind in ("step_completed", "mistake_found"):
+            async with aclosing(log.history(since, kind)) as history:
+                cited += [frame async for event in history for frame in frames_of(event)]
         await asyncio.to_thread(kept.cite, home, cited)
         with replacing(cursor) as file:
             file.write(str(position).encode())

@@ -12,7 +12,7 @@ from kitter import backups
 from kitter.errors import NotFound
 from kitter.knowledge.backup import write_backup
 from kitter.recordings.kept import frame_file
-from kitter.recordings.selection import Selection
+from kitter.recordings.selection import Selection, position_before
 from kitter.runtime.calls import PIECE_BYTES
 from kitter.runtime.channels import stream_errors
 from kitter.runtime.service import Runtime
@@ -54,7 +54,9 @@ class Servicer(Teaching, ArchiveServiceServicer):
         )
         selection = Selection(request.serial or None, since, until)
         with self._scratch_file() as file:
-            async with aclosing(self._runtime.log.history()) as history:
+            async with aclosing(self._runtime.log.history(kind="unit_started")) as starts:
+                position = await position_before(starts, selection)
+            async with aclosing(self._runtime.log.history(position)) as history:
                 events = await write_recording(file, history, selection, self._runtime.home)
             for piece in _pieces(file):
                 yield pb.ExportRecordingResponse(piece=piece, events=events)

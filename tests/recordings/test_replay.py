@@ -8,7 +8,7 @@ from kitter.errors import BadInput
 from kitter.recordings import stretches
 from kitter.recordings.file import RecordingWriter, read_packed, read_recording
 from kitter.recordings.replay import replay
-from kitter.recordings.selection import Selection, select
+from kitter.recordings.selection import Selection, position_before, select
 from kitter.v1.events_pb2 import Picks, Prediction
 from kitter.v1.inference_pb2 import Candidate, Ranking, RankResponse
 from kitter.v1.recipe_pb2 import PartCount
@@ -87,17 +87,21 @@ def test_another_model_differs_only_where_it_suggests_another_part(log, answer, 
 
 async def test_a_selection_starts_at_its_units_start_so_that_it_replays(log):
     async def selected(**selection):
-        async def events():
-            for event in log:
+        async def stream(events):
+            for event in events:
                 yield event
 
-        return [event async for event in select(events(), Selection(**selection))]
+        starts = stream(event for event in log if event.HasField("unit_started"))
+        skipped.append(await position_before(starts, Selection(**selection)))
+        return [event async for event in select(stream(log[skipped[-1] :]), Selection(**selection))]
 
+    skipped = []
     second = await selected(serial="U2")
     assert (second[0].unit_started.serial, second[-1].unit_finished.serial) == ("U2", "U2")
     assert replay(second).differences == []
     assert await selected(since=second[4].wall_time.ToDatetime(UTC)) == second
     assert await selected(until=log[2].wall_time.ToDatetime(UTC)) == log[:3]
+    assert skipped == [second[0].position - 1, second[0].position - 1, 0]
     log[1].wall_time.seconds += 3600
     assert await selected(until=log[2].wall_time.ToDatetime(UTC)) == log[:3]
 

@@ -17,6 +17,19 @@ class Selection:
     until: datetime | None = None
 
 
+async def position_before(unit_starts: AsyncIterable[Event], selection: Selection) -> int:
+    """Up to where `select` would pass over the log. Its units' starts are a two-hundredth of it."""
+    position = 0
+    if selection.serial or selection.since:
+        async for start in unit_starts:
+            if selection.since and start.wall_time.ToDatetime(UTC) >= selection.since:
+                break
+            position = start.position - 1
+            if start.unit_started.serial == selection.serial and not selection.since:
+                break
+    return position
+
+
 async def select(events: AsyncIterable[Event], selection: Selection) -> AsyncIterator[Event]:
     """Yield one unbroken stretch. It reaches back to the start of a unit under way at `since`, so that it replays."""
     unit_so_far: list[Event] = []
