@@ -1,4 +1,4 @@
-"""A month's log: start-up, retention, backup, restore and replay. `python -m benchmarks.log month|replay RUN.mcap`"""
+"""A month's log: start-up, retention, backup, restore and replay. Run it as `python -m benchmarks.log`."""
 
 import asyncio
 import json
@@ -66,23 +66,30 @@ def replay(recording: Path, events: int = 100_000) -> None:
 
 
 @app.command()
-def month(recording: Path, events: int = 1_000_000) -> None:
-    """The log and the graph are filled for real. Pictures are only counted."""
+def fill(recording: Path, home: Path, events: int = 1_000_000) -> None:
+    """Make a new data folder with a month's log and graph. Its pictures are only counted."""
     log = read_recording(recording)
     scale = events / len(log)
     note("hours_of_building", round(scale * (log[-1].time_s - log[0].time_s) / 3600))
     cited = {frame for event in log for frame in event.step_completed.frame_sha256}
     sizes = {frame: len(jpeg) * scale / 1e9 for frame, jpeg in read_frames(recording)}
     note("frames_gb", {"all": round(sum(sizes.values()), 1), "cited": round(sum(map(sizes.get, cited)), 1)})
+    asyncio.run(_fill(Settings(home=home), repeated(log, events, HABIT_BUILDS)))
+
+
+@app.command()
+def keep(home: Path) -> None:
+    """Trim, start, export, back up and restore the folder that `fill` made."""
     with TemporaryDirectory() as name:
-        asyncio.run(_keep_and_restore(repeated(log, events, HABIT_BUILDS), Path(name)))
+        asyncio.run(_keep(Settings(home=home), Path(name)))
 
 
-async def _keep_and_restore(events: Iterator[Event], folder: Path) -> None:
-    first, second = Settings(home=folder / "first"), Settings(home=folder / "second")
+async def _keep(first: Settings, folder: Path) -> None:
+    second = Settings(home=folder / "restored")
     async with launch(first, ["graph"]) as runtime:
-        with timed("fill_s"):
-            note("units", units := await _fill(runtime, events))
+        note(
+            "units", units := int((await runtime.log.last("unit_finished")).unit_finished.serial.removeprefix("U")) + 1
+        )
         with timed("first_trim_s"):
             await Retention(runtime).trim()
         note("log_after_it", (extent := await runtime.log.extent())._asdict())
@@ -105,22 +112,20 @@ async def _keep_and_restore(events: Iterator[Event], folder: Path) -> None:
         note("records_equal", await _records(runtime, units) == built)
 
 
-async def _fill(runtime: Runtime, events: Iterator[Event]) -> int:
-    """Returns the number of units, once the graph has them all."""
-    units = last = 0
-    for event in events:
-        kind = event.WhichOneof("kind")
-        subject = f"kitter.cell.log.{kind}"
-        if kind == "unit_started":
-            event.wall_time.GetCurrentTime()
-        if kind == "unit_finished":
-            units, last = units + 1, event.position
-            await runtime.bus.request(subject, event.SerializeToString(), timeout=60)
-        else:
-            await runtime.bus.publish(subject, event.SerializeToString())
-    while (await runtime.client.graph.GetLogPosition(GetLogPositionRequest(cell="cell"))).position < last:  # noqa: ASYNC110
-        await asyncio.sleep(0.5)
-    return units
+async def _fill(settings: Settings, events: Iterator[Event]) -> None:
+    async with launch(settings, ["graph"]) as runtime:
+        for event in events:
+            subject = f"kitter.cell.log.{event.WhichOneof('kind')}"
+            if event.HasField("unit_started"):
+                event.wall_time.GetCurrentTime()
+            if event.HasField("unit_finished"):
+                last = event.position
+                await runtime.bus.request(subject, event.SerializeToString(), timeout=60)
+            else:
+                await runtime.bus.publish(subject, event.SerializeToString())
+        question = GetLogPositionRequest(cell="cell")
+        while (await runtime.client.graph.GetLogPosition(question)).position < last:  # noqa: ASYNC110
+            await asyncio.sleep(0.5)
 
 
 async def _records(runtime: Runtime, units: int) -> list[object]:
