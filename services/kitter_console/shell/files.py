@@ -11,6 +11,7 @@ from starlette.responses import Response, StreamingResponse
 from kitter.client import AsyncClient
 from kitter.errors import BadInput
 from kitter.v1.archive_pb2 import GetFrameRequest
+from kitter.v1.drafts_pb2 import GetStepPictureRequest
 from kitter.v1.perception_pb2 import GetPictureRequest
 from kitter_console.shell.pages import address, file
 from kitter_console.shell.screen import refusals_shown, show_problem
@@ -84,6 +85,16 @@ def live_picture(camera: str = "", *, plain: bool = False, **options: object) ->
 
 def frame_address(sha256: str) -> str:
     return address("/frame.jpg", sha256=sha256)
+
+
+def step_picture_address(sha256: str) -> str:
+    return address("/step-picture.jpg", sha256=sha256)
+
+
+@file("/step-picture.jpg")
+async def _step_picture(client: AsyncClient, query: Mapping[str, str]) -> Response:
+    picture = await client.graph.GetStepPicture(GetStepPictureRequest(sha256=query.get("sha256", "")))
+    return Response(picture.jpeg, media_type="image/jpeg", headers={"cache-control": "private, max-age=86400"})
 
 
 @file("/camera.jpg")

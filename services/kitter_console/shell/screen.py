@@ -27,6 +27,11 @@ class Screen:
     visitor: Visitor
     cell_id: str
 
+    @property
+    def person(self) -> str:
+        """Who is recorded as having edited or decided something. Whoever followed the link has no name."""
+        return self.visitor.name or f"station of {self.cell_id}"
+
     def query(self, name: str) -> str:
         """A parameter of the page's address; empty if it is not there."""
         return ui.context.client.request.query_params.get(name, "")

@@ -52,10 +52,13 @@ class PagedTable:
     async def reload(self) -> None:
         await self._show(self._tokens)
 
+    async def restart(self) -> None:
+        await self._show([""])
+
     async def _search(self, text: str) -> None:
         self._text = text.strip()
         with refusals_shown():
-            await self._show([""])
+            await self.restart()
 
     async def _show(self, tokens: list[str]) -> None:
         self._asked = asked = self._asked + 1
