@@ -1,4 +1,4 @@
-"""A recording and a data folder that kitter 0.1.0 wrote: a finished unit, a scrapped one, and one under way."""
+"""What earlier releases wrote. That of 0.1.0 has a finished unit, a scrapped one, and one under way."""
 
 import shutil
 from collections import Counter
@@ -24,6 +24,12 @@ def test_the_recording_opens_whole_and_folds_to_what_was_recorded():
             assert list(state.unit.completed.values()) == list(event.unit_finished.steps)
         apply(state, event)
     assert (state.position, finished, state.unit.serial, len(state.unit.completed)) == (136, [13, 1], "OLD-3", 3)
+
+
+def test_a_demo_of_the_present_rules_is_decided_alike():
+    """If this fails, either restore the decisions or raise RULES and record the demo again."""
+    result = kitter_json("replay", RELEASED / "demo-rules-1.mcap")
+    assert (result["decisions"], result["earlier_rules"], result["differences"]) == (97, 0, [])
 
 
 async def test_the_data_folder_goes_on_where_it_stopped(own_home):
