@@ -5,7 +5,7 @@ from typing import Any
 
 from kitter.builds.rules import kind_name
 from kitter.knowledge.as_built import known_by
-from kitter.progress.phrases import describe_mistake, describe_withheld
+from kitter.progress.phrases import describe_mistake, describe_withheld, explain_hunch
 from kitter.v1.events_pb2 import StepCompleted, UnitFinished
 from kitter.v1.state_pb2 import Progress, StepStatus
 
@@ -18,6 +18,8 @@ def progress_words(progress: Progress) -> str:
     for entry in progress.steps:
         lines.append(f"  {StepStatus.Name(entry.status).removeprefix('STEP_STATUS_').lower():8} {entry.step.id}")
     lines += [*map(describe_mistake, progress.mistakes), *map(describe_withheld, progress.withheld)]
+    if progress.HasField("hunch"):
+        lines.append(f"Worth a look: {explain_hunch(progress.hunch)}")
     if progress.HasField("proposed"):
         lines.append(f"Proposed as complete: {', '.join(progress.proposed.ids) or 'nothing'}")
     return "\n".join(lines + ["The unit can be finished."] * progress.may_finish)
