@@ -57,7 +57,8 @@ def button(
 
 
 async def carry_out(action: Action) -> None:
-    if isawaitable(result := action()):
+    result = action()
+    if isawaitable(result) and not isinstance(result, ui.element):  # `close` returns its dialog, which a wait opens.
         await result
 
 
