@@ -1,4 +1,4 @@
-"""Time state: one decision on long recipes, a replay, and an observation to its request through the real service."""
+"""Time state: one decision on long recipes, and an observation to its request through the real service."""
 
 import asyncio
 import json
@@ -12,10 +12,8 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from kitter.example import gearbox
 from kitter.progress import State, apply, decide
 from kitter.recipes.model import Recipe
-from kitter.recordings.replay import replay
 from kitter.v1 import events_pb2 as events
 from kitter.v1 import moves_pb2 as moves
 from kitter.v1.observations_pb2 import Observed, PlaceView
@@ -39,13 +37,6 @@ def main(steps: int = 1000, units: int = 30) -> None:
     for name, before in shapes.items():
         recipe = recipe_of(*((f"s{n}", {f"p{n % 200}": 1}, [f"s{k}" for k in before(n)]) for n in range(steps)))
         figures[f"decide_ms_{name}"] = _quantiles(_decision_times_s(_paper_log(recipe, 1, 10, chance)))
-    for earlier in (0, 100):
-        log = _paper_log(gearbox(), 100, earlier, chance)
-        began_s = time.perf_counter()
-        assert not replay(log).differences
-        figures[f"replay_events_a_second_with_{earlier}_earlier_builds"] = round(
-            len(log) / (time.perf_counter() - began_s)
-        )
     with tempfile.TemporaryDirectory() as folder:
         figures["observation_to_request_ms"] = _quantiles(asyncio.run(_latencies_s(Path(folder), units)))
     print(json.dumps(figures, indent=2))
