@@ -26,6 +26,7 @@ from kitter.v1 import (
     inference_pb2_grpc,
     motion_pb2_grpc,
     perception_pb2_grpc,
+    setup_pb2_grpc,
     simulator_pb2_grpc,
     state_pb2_grpc,
     transfer_pb2_grpc,
@@ -113,6 +114,10 @@ class Client(_Connections[grpc.Channel]):
         return perception_pb2_grpc.PerceptionServiceStub(self._channel("perception"))
 
     @property
+    def setup(self) -> setup_pb2_grpc.SetupServiceStub:
+        return setup_pb2_grpc.SetupServiceStub(self._channel("state"))
+
+    @property
     def state(self) -> state_pb2_grpc.StateServiceStub:
         return state_pb2_grpc.StateServiceStub(self._channel("state"))
 
@@ -157,6 +162,10 @@ class AsyncClient(_Connections[grpc.aio.Channel]):
     @property
     def perception(self) -> perception_pb2_grpc.PerceptionServiceAsyncStub:
         return perception_pb2_grpc.PerceptionServiceStub(self._channel("perception"))
+
+    @property
+    def setup(self) -> setup_pb2_grpc.SetupServiceAsyncStub:
+        return setup_pb2_grpc.SetupServiceStub(self._channel("state"))
 
     @property
     def simulator(self) -> simulator_pb2_grpc.SimulatorServiceAsyncStub:

@@ -42,7 +42,13 @@ class Home:
 
     @property
     def setups(self) -> Path:
+        """For recordings: the whole cell file as it held from each position of the log."""
         return self.path / "setups"
+
+    @property
+    def versions(self) -> Path:
+        """Each version of the cell's set-up."""
+        return self.path / "setup-versions"
 
     @property
     def models(self) -> Path:

@@ -22,6 +22,9 @@ async def main(runtime: Runtime) -> None:
             tasks.create_task(retention.keep_trimming())
         tasks.create_task(runtime.serve(add_ArchiveServiceServicer_to_server, Servicer(runtime, retention)))
         async for event in runtime.log.follow(runtime.log.end_at_start):
+            if event.HasField("setup_changed"):
+                del runtime.setup  # So that it is read anew.
+                keep_setup(runtime.home, event.position, runtime.cell)
             clips.logged(event)
             figures.count(event)
 

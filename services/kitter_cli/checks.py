@@ -8,10 +8,12 @@ import platform
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from kitter.access.identity import MACHINE_ROLES
 from kitter.cell.file import read_cell
 from kitter.cell.robot import Robot
+from kitter.cell.setup.present import UNDECIDED, read_setup
 from kitter.client import AsyncClient
 from kitter.errors import KitterError, Unavailable, needing_extra
 from kitter.home import Home
@@ -134,8 +136,20 @@ def _cell(settings: Settings) -> Iterator[Finding]:
         yield Finding(
             "cell file", True, f"{path} has {len(cell.places)} places{'' if cell.has_robot else ', no robot'}"
         )
+    yield _setup(home, path)
     if cell.has_robot:
         yield from asyncio.run(_robot(cell.robot))
+
+
+def _setup(home: Home, cell_file: Path) -> Finding:
+    try:
+        setup = read_setup(home, cell_file)
+    except KitterError as error:
+        return Finding("set-up", False, str(error))
+    source = f"saved by {setup.newest.author}" if setup.newest.author else "from the cell file"
+    return Finding(
+        "set-up", not setup.undecided, UNDECIDED if setup.undecided else f"version {setup.version}, {source}"
+    )
 
 
 async def _robot(robot: Robot) -> list[Finding]:

@@ -22,6 +22,7 @@ from kitter_cli.commands import (
     recipe,
     recordings,
     review,
+    setup,
     simulation,
     status,
     task,
@@ -49,6 +50,7 @@ app.add_typer(parts.app, name="parts")
 app.add_typer(habits.app, name="habits")
 app.add_typer(task.app, name="task")
 app.add_typer(motion.app, name="motion")
+app.add_typer(setup.app, name="setup")
 app.add_typer(access.app, name="access")
 
 

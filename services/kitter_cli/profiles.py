@@ -26,6 +26,7 @@ _USING_A_CELL = (
     "record",
     "refill",
     "review *",
+    "setup *",
     "status",
     "unit *",
     *(f"task {name}" for name in ("draft", "enrich", "history", "import", "run")),

@@ -8,13 +8,16 @@ from pathlib import Path
 from kitter.access.identity import SERVICES
 from kitter.cell.file import Cell, read_cell, require_commissioned
 from kitter.cell.robot import NO_ROBOT
+from kitter.cell.setup.present import UNDECIDED
 from kitter.errors import BadInput, needing_extra
+from kitter.home import Kind
 from kitter.launch.launcher import launch
 from kitter.runtime.service import Runtime
 from kitter.settings import Settings
 from kitter.v1.console_pb2 import GetLinkRequest
 from kitter.v1.events_pb2 import Event
 from kitter_cli.cells import stop_request, write_cell
+from kitter_cli.output import tell
 
 
 def checked_cell(path: Path, *, with_robot: bool) -> Cell:
@@ -26,7 +29,7 @@ def checked_cell(path: Path, *, with_robot: bool) -> Cell:
 
 
 def check_robot(cell: Cell, path: Path, *, simulated: bool = False) -> None:
-    if not simulated:
+    if not (simulated or cell.simulated):
         require_commissioned(cell, path)
     with needing_extra("motion"):
         from kitter.robot.rehearsal import surveyed_planner
@@ -37,11 +40,14 @@ async def run_cell(
     settings: Settings, cell: Cell, ready: Callable[[str], None], heard: Callable[[Event], None]
 ) -> None:
     """Until a signal. `ready` gets the console's address, and `heard` each new event."""
-    if settings.clock_rate != 1:
+    if settings.clock_rate != 1 and not cell.simulated:
         raise BadInput("real devices keep real time; unset KITTER_CLOCK_RATE")
-    async with launch(settings, SERVICES, "real", partial(write_cell, cell=cell)) as runtime:
+    kind: Kind = "simulated" if cell.simulated else "real"
+    async with launch(settings, SERVICES, kind, partial(write_cell, cell=cell)) as runtime:
         url, stopped = (await runtime.client.console.GetLink(GetLinkRequest())).url, stop_request()
         ready(url)
+        if runtime.setup.undecided:
+            tell(UNDECIDED)
         listening = asyncio.create_task(_listen(runtime, heard))
         try:
             await stopped.wait()

@@ -31,6 +31,10 @@ def demo_recipes(settings: Settings, recipe_file: Path | None) -> tuple[list[Rec
     return [variant, *built, *built], [with_gap, *releases]
 
 
+def as_built(recipe_file: Path) -> Recipe:
+    return _own_product(read_recipe(recipe_file), recipe_file.parent, str(recipe_file))[0][0]
+
+
 def trial_recipes(seed: int, subtasks: int, withhold: float) -> tuple[list[Recipe], list[Recipe]]:
     if math.isnan(withhold):
         raise BadInput("--withhold must be a share from 0 to 1")

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kitter.access.identity import SERVICES
+from kitter.cell.file import Cell
+from kitter.cell.setup.present import from_file
+from kitter.cell.setup.versions import Versions
 from kitter.errors import Unavailable
 from kitter.files.text import require_writable
 from kitter.home import Home
@@ -75,6 +78,7 @@ async def simulate(
             release_recipe(home, recipe)
         (home.run / "score.json").unlink(missing_ok=True)
         shutil.rmtree(home.views, ignore_errors=True)  # Each run lays out a new bench.
+        _begin_from(cell, Versions(home.versions))
         teach_stacks(cell, scenario.recipes, home.views)
         write_scenario(home.run / "scenario.json", scenario)
         return write_cell(settings, cell).model_copy(update={"scenario_file": home.run / "scenario.json"})
@@ -89,6 +93,14 @@ async def simulate(
         if recording:
             await export_log(runtime, recording, Selection(), runtime.log.end_at_start)
         return score
+
+
+def _begin_from(cell: Cell, versions: Versions) -> None:
+    """The operator needs the bench as it really is."""
+    newest = versions.newest()
+    if newest and newest.layout != newest.basis.layout:
+        versions.add(from_file(cell, newest))
+        tell(f"The demo begins with its own set-up. Yours can be restored: it is version {newest.number}.")
 
 
 async def _comment(runtime: Runtime, watcher: Watcher) -> None:

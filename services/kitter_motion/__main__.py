@@ -5,6 +5,7 @@ import uuid
 from typing import NoReturn
 
 from kitter.cell.file import require_commissioned
+from kitter.cell.setup.present import UNDECIDED
 from kitter.robot.by_hand import Fetching
 from kitter.robot.owner import Owner
 from kitter.robot.planning import Planner
@@ -15,6 +16,7 @@ from kitter.robot.sight import Sight
 from kitter.robot.station import Station
 from kitter.runtime.lease import Lease
 from kitter.runtime.service import Runtime, run
+from kitter.runtime.setups import anew_for_each_setup
 from kitter.v1.events_pb2 import Event
 from kitter.v1.motion_pb2_grpc import add_MotionServiceServicer_to_server
 from kitter.v1.moves_pb2 import RobotResumed
@@ -54,7 +56,7 @@ async def drive_robot(runtime: Runtime, planner: Planner, journal: Journal, leas
         tasks.create_task(publish_arm(runtime, owner))
         station.remember(await journal.close_open_requests())
         tasks.create_task(station.work())
-        servicer = Servicer(owner, station, runtime.clock, places_file)
+        servicer = Servicer(owner, station, runtime.clock, places_file, UNDECIDED if runtime.setup.undecided else "")
         tasks.create_task(runtime.serve(add_MotionServiceServicer_to_server, servicer, ready=lease.is_held))
         async for event in journal.news():
             if event.HasField("part_requested"):
@@ -87,4 +89,4 @@ async def publish_arm(runtime: Runtime, owner: Owner) -> NoReturn:
 
 
 if __name__ == "__main__":
-    run("motion", main)
+    run("motion", anew_for_each_setup(main))

@@ -26,7 +26,9 @@ _LIFE_S, _LONGEST_LIFE_S = 30.0, 600.0
 
 
 class Servicer(MotionServiceServicer):
-    def __init__(self, owner: Owner, station: Station, clock: Clock, places_file: Path) -> None:
+    def __init__(self, owner: Owner, station: Station, clock: Clock, places_file: Path, objection: str = "") -> None:
+        """With an `objection`, the robot cannot be resumed."""
+        self._objection = objection
         self._owner = owner
         self._station = station
         self._clock = clock
@@ -54,6 +56,8 @@ class Servicer(MotionServiceServicer):
         return pb.StopResponse()
 
     async def Resume(self, request: pb.ResumeRequest, context: object) -> pb.ResumeResponse:
+        if self._objection:
+            raise Refused(self._objection)
         try:
             return pb.ResumeResponse(epoch=await self._owner.resume(request.hold_id))
         except asyncio.CancelledError:

@@ -1,19 +1,22 @@
 """Keep the simulated world in step with the cell's clock, with its devices, its operator and its scorer."""
 
 import asyncio
-import time
+from functools import partial
 from pathlib import Path
 
+from kitter.cell.file import read_cell
 from kitter.errors import BadInput
 from kitter.files.text import read_text, replacing
 from kitter.runtime.clock import Clock
 from kitter.runtime.service import Runtime, run
 from kitter.simulation.items import shapes_of
 from kitter.simulation.mishaps import Mishaps
+from kitter.simulation.operator.attended import attend
+from kitter.simulation.operator.guiding import Guide
 from kitter.simulation.operator.hands import Hands
 from kitter.simulation.operator.shift import work_shift
 from kitter.simulation.operator.station import Station
-from kitter.simulation.physics import TICK_S
+from kitter.simulation.pace import keep_pace
 from kitter.simulation.scenario import read_scenario
 from kitter.simulation.scorer import Scorer, Tally
 from kitter.simulation.ur import serving
@@ -24,9 +27,6 @@ from kitter.v1.simulator_pb2_grpc import SimulatorServiceServicer, add_Simulator
 from kitter_simulator.camera import CameraStream
 from kitter_simulator.screen import CellScreen
 
-_BEAT_REAL_S = 0.008
-_MOST_TICKS_A_BEAT = 25
-_BEHIND_FOR_REAL_S = 20.0
 _LONGEST_STEP_S = 240.0
 """With its deliveries."""
 
@@ -62,39 +62,32 @@ class Servicer(SimulatorServiceServicer):
 
 
 async def main(runtime: Runtime) -> None:
-    if runtime.settings.scenario_file is None:
-        raise BadInput("the simulator needs a scenario; set KITTER_SCENARIO_FILE")
-    scenario, cell, clock = read_scenario(runtime.settings.scenario_file), runtime.cell, runtime.clock
+    settings, clock = runtime.settings, runtime.clock
+    if settings.scenario_file is None or settings.cell_file is None:
+        raise BadInput("the simulator needs its scenario and bench; set KITTER_SCENARIO_FILE and KITTER_CELL_FILE")
+    # The file, since a change of the set-up moves nothing on the bench.
+    scenario, cell = read_scenario(settings.scenario_file), read_cell(settings.cell_file)
     score_file = runtime.home.run / "score.json"
     tally = Tally.model_validate_json(read_text(score_file, max_mb=1)) if score_file.exists() else Tally()
     scorer = Scorer(scenario, list(cell.places_of("slot")), clock, tally)
     shapes = shapes_of(scenario.recipes)
-    camera, screen = CameraStream(cell, clock, scenario.seed, shapes.values()), CellScreen(runtime)
+    camera, screen = CameraStream(cell, clock, scenario.seed, shapes.values()), CellScreen(runtime.client, clock)
     world = World(cell, scenario.seed, clock.now_s(), scorer.placed, shapes)
     hands, mishaps = Hands(world, clock), Mishaps(world, clock)
+    station, guide = Station(world, hands, screen, clock, mishaps), Guide(world, clock)
     async with serving(world.controller, cell.robot.address) as cable, asyncio.TaskGroup() as tasks:
-        tasks.create_task(_keep_pace(world, clock, tally))
-        tasks.create_task(camera.run(lambda: world.snapshot(hands.person())))
-        tasks.create_task(work_shift(scenario, Station(world, hands, screen, clock, mishaps), scorer))
+        tasks.create_task(keep_pace(world, clock, partial(setattr, tally, "failure")))
+        tasks.create_task(camera.run(lambda: guide.with_board(world.snapshot(hands.person()))))
         tasks.create_task(_follow_log(runtime, scorer))
         tasks.create_task(_keep_score(tally, score_file))
-        tasks.create_task(_notice_standstill(scorer, screen, clock, scenario.longest_outage_real_s))
+        if scenario.attended:
+            tasks.create_task(attend(scenario.recipes, station, scorer.begin_unit, scorer.end_unit))
+            tasks.create_task(guide.help_calibrate(screen))
+        else:
+            tasks.create_task(work_shift(scenario, station, scorer))
+            tasks.create_task(_notice_standstill(scorer, screen, clock, scenario.longest_outage_real_s))
         servicer = Servicer(scorer, mishaps, cable)
         await runtime.serve(add_SimulatorServiceServicer_to_server, servicer, ready=lambda: camera.live)
-
-
-async def _keep_pace(world: World, clock: Clock, tally: Tally) -> None:
-    """After a stall, catch up in pieces, so that the devices still answer."""
-    behind_real_s = 0.0
-    while True:
-        began_real_s, due = time.monotonic(), int((clock.now_s() - world.time_s) / TICK_S)
-        for _ in range(min(due, _MOST_TICKS_A_BEAT)):
-            world.tick()
-        behind = due > _MOST_TICKS_A_BEAT
-        await asyncio.sleep(0 if behind else _BEAT_REAL_S)
-        behind_real_s = behind_real_s + time.monotonic() - began_real_s if behind else 0.0
-        if behind_real_s > _BEHIND_FOR_REAL_S:
-            tally.failure = f"the simulator cannot keep up with a clock at {clock.rate:g} times real time"
 
 
 async def _follow_log(runtime: Runtime, scorer: Scorer) -> None:

@@ -11,8 +11,7 @@ import numpy as np
 from kitter.cell.file import Cell
 from kitter.errors import Unavailable
 from kitter.runtime.clock import Clock
-from kitter.simulation.drawing.parts import looks_of
-from kitter.simulation.drawing.studio import Studio
+from kitter.simulation.drawing.darkroom import Darkroom
 from kitter.simulation.items import Shape
 from kitter.simulation.layout import CAMERA
 from kitter.simulation.sensor import Sensor, random_conditions
@@ -28,7 +27,7 @@ class CameraStream:
     def __init__(self, cell: Cell, clock: Clock, seed: int, shapes: Iterable[Shape] = ()) -> None:
         self.live = False
         self._cell = cell
-        self._looks = looks_of(shapes)
+        self._shapes = list(shapes)
         self._camera = cell.cameras[CAMERA]
         self._clock = clock
         self._seed, self._started_s = seed, clock.now_s()
@@ -38,8 +37,8 @@ class CameraStream:
     async def run(self, snapshot: Callable[[], Snapshot]) -> None:
         """Each frame shows a moment after the one before was sent. Drawing has a thread, to keep the robot's beat."""
         loop, address = asyncio.get_running_loop(), urlsplit(self._camera.source)
-        with ThreadPoolExecutor(1) as darkroom:
-            studio = await loop.run_in_executor(darkroom, Studio, self._cell, self._camera, self._looks)
+        with ThreadPoolExecutor(1) as thread:
+            darkroom = await loop.run_in_executor(thread, Darkroom, self._cell, self._camera, self._shapes)
             try:
                 server = await asyncio.start_server(self._admit, address.hostname, address.port)
             except OSError as error:
@@ -49,19 +48,19 @@ class CameraStream:
             try:
                 while True:
                     next_s = self._clock.now_s() + 1 / self._camera.frame_rate_hz
-                    self._send(await loop.run_in_executor(darkroom, self._photograph, studio, snapshot()))
+                    self._send(await loop.run_in_executor(thread, self._photograph, darkroom, snapshot()))
                     self.live = True
                     await self._clock.sleep(next_s - self._clock.now_s())
             finally:
                 server.close()
                 for viewer in self._viewers:
                     viewer.transport.abort()
-                darkroom.submit(studio.close)
+                thread.submit(darkroom.close)
 
-    def _photograph(self, studio: Studio, snapshot: Snapshot) -> bytes:
+    def _photograph(self, darkroom: Darkroom, snapshot: Snapshot) -> bytes:
         spell = int((self._clock.now_s() - self._started_s) / _SAME_LIGHT_FOR_S)
         light, noise_levels = random_conditions(np.random.default_rng([self._seed, spell]))
-        return self._sensor.expose(studio.draw(snapshot, light), noise_levels)
+        return self._sensor.expose(darkroom.draw(snapshot, light), noise_levels)
 
     def _send(self, jpeg: bytes) -> None:
         for viewer in self._viewers:

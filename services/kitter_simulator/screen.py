@@ -1,12 +1,13 @@
 """The simulated operator's screen: the same calls that the console makes."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import structlog
 
+from kitter.client import AsyncClient
 from kitter.errors import KitterError
-from kitter.runtime.service import Runtime
+from kitter.runtime.clock import Clock
 from kitter.v1.events_pb2 import Measured, OperatorActed
 from kitter.v1.motion_pb2 import GetRobotRequest, ResumeRequest
 from kitter.v1.orders_pb2 import AddOrdersRequest, OrderLine, WorkOrder
@@ -18,15 +19,16 @@ from kitter.v1.state_pb2 import (
     ReportValueRequest,
     StartUnitRequest,
 )
+from kitter.v1.surveying_pb2 import CALIBRATION_STAGE_COLLECTING, GetCalibrationRequest
 
 logger = structlog.get_logger()
 
 
 class CellScreen:
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, client: AsyncClient, clock: Clock) -> None:
         self.last_complaint = ""
-        self._client = runtime.client
-        self._clock = runtime.clock
+        self._client = client
+        self._clock = clock
 
     async def read(self) -> Progress:
         while True:
@@ -65,11 +67,17 @@ class CellScreen:
             if hold_id := (await self._client.motion.GetRobot(GetRobotRequest())).hold_id:
                 await self._client.motion.Resume(ResumeRequest(hold_id=hold_id))
 
+    async def views_taken(self) -> int | None:
+        with suppress(KitterError):
+            report = await self._client.perception.GetCalibration(GetCalibrationRequest())
+            return len(report.views) if report.stage == CALIBRATION_STAGE_COLLECTING else None
+        return None
+
     @contextmanager
     def _shrugging(self) -> Iterator[None]:
         try:
             yield
         except KitterError as error:
-            if str(error) != self.last_complaint:
+            if str(error) != self.last_complaint and structlog.is_configured():
                 logger.info("the screen shows a message", message=str(error))
             self.last_complaint = str(error)

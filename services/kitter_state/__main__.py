@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
 
+import grpc
+
 from kitter.files.names import check_text
 from kitter.progress import State, words
 from kitter.progress.acts import reading_key
@@ -14,9 +16,12 @@ from kitter.v1 import state_pb2 as pb
 from kitter.v1.events_pb2 import Event, ProblemReported
 from kitter.v1.experience_pb2 import TaskApproved
 from kitter.v1.graph_pb2 import EraseHabitsRequest
+from kitter.v1.setup_pb2_grpc import add_SetupServiceServicer_to_server
 from kitter.v1.state_pb2_grpc import StateServiceServicer, add_StateServiceServicer_to_server
 from kitter_state.briefing import Briefer, take_over
 from kitter_state.replica import Replica
+from kitter_state.setup_keeper import SetupKeeper
+from kitter_state.setup_servicer import SetupServicer
 
 
 class _AlreadyLogged(Exception):
@@ -24,24 +29,24 @@ class _AlreadyLogged(Exception):
 
 
 class Servicer(StateServiceServicer):
-    def __init__(self, runtime: Runtime, replica: Replica) -> None:
+    def __init__(self, runtime: Runtime, replica: Replica, keeper: SetupKeeper) -> None:
         self._runtime = runtime
         self._replica = replica
         self._briefer = Briefer(runtime)
-        self._fixture = list(runtime.cell.places_of("fixture"))
-        self._starting = asyncio.Lock()
+        self._keeper = keeper
 
     async def StartUnit(self, request: pb.StartUnitRequest, _: object) -> pb.StartUnitResponse:
-        async with self._starting:  # So that no other unit takes the serial between the briefing and the start.
+        async with self._keeper.between_units:  # So that neither the serial nor the set-up changes after the briefing.
             await self._replica.until(lambda: self._replica.settled)
             words.check_idle(self._replica.state)
+            await self._keeper.require_in_force()
             started = await self._briefer.brief(request, self._replica.state.position)
 
             def start(state: State) -> Event:
                 words.check_idle(state)
                 if not started.rework:
-                    words.check_fixture(state, self._fixture, half_built=started.half_built)
-                take_over(started, state)
+                    words.check_fixture(state, started.fixture, half_built=started.half_built)
+                take_over(started, state, self._runtime.cell)
                 return Event(unit_started=started)
 
             await self._replica.append(start)
@@ -135,11 +140,23 @@ class Servicer(StateServiceServicer):
 
 async def main(runtime: Runtime) -> None:
     replica = Replica(runtime.log, runtime.clock)
-    servicer = Servicer(runtime, replica)
+    keeper = SetupKeeper(runtime, replica)
+
+    def add_to_server(servicer: Servicer, server: grpc.aio.Server) -> None:
+        add_StateServiceServicer_to_server(servicer, server)
+        add_SetupServiceServicer_to_server(SetupServicer(runtime, replica, keeper), server)
+
+    servicer = Servicer(runtime, replica, keeper)
     async with asyncio.TaskGroup() as tasks:
-        for loop in (replica.follow_log, replica.publish_decisions, replica.raise_alarms, replica.tick):
+        for loop in (
+            replica.follow_log,
+            replica.publish_decisions,
+            replica.raise_alarms,
+            replica.tick,
+            keeper.log_what_changed_meanwhile,
+        ):
             tasks.create_task(loop())
-        await runtime.serve(add_StateServiceServicer_to_server, servicer, ready=lambda: replica.caught_up)
+        await runtime.serve(add_to_server, servicer, ready=lambda: replica.caught_up)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,9 @@ from functools import partial
 
 import structlog
 
-from kitter.errors import NotFound, Refused, Unavailable, needing_extra
+from kitter.cell.file import Cell
+from kitter.cell.setup.readiness import refusal
+from kitter.errors import Refused, Unavailable, needing_extra
 from kitter.files.names import check_text
 from kitter.progress import RULES, State
 from kitter.progress.opening import first_parts
@@ -17,16 +19,16 @@ from kitter.progress.people import pseudonym
 from kitter.recipes.gaps import gap_question, predictions_from
 from kitter.recipes.wire import from_message
 from kitter.runtime.service import Runtime
-from kitter.tasks.adaptation import workpiece_of
 from kitter.upgrades.shelf import Shelf
 from kitter.v1.events_pb2 import Sourcing, UnitStarted
 from kitter.v1.graph_pb2 import GetBriefingRequest, GetBriefingResponse
-from kitter.v1.recipe_pb2 import SUPPLY_ROBOT, Part
+from kitter.v1.recipe_pb2 import SUPPLY_ROBOT, Recipe
 from kitter.v1.state_pb2 import StartUnitRequest
-from kitter.v1.transfer_pb2 import TransferRequest
+from kitter_state.readiness import readiness_of
 
 REQUEST_LIFE_S = 30.0
 DOUBT_S = 2.0
+_NO_BIN = Sourcing(parts_per_delivery=1)
 
 logger = structlog.get_logger()
 
@@ -34,7 +36,6 @@ logger = structlog.get_logger()
 class Briefer:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._bins = {place.part: (name, place) for name, place in runtime.cell.places_of("bin").items()}
 
     async def brief(self, request: StartUnitRequest, position: int) -> UnitStarted:
         """Everything but what `take_over` adds at the moment of logging."""
@@ -49,20 +50,22 @@ class Briefer:
         started = await self._outline(briefing, operator)
         started.serial = briefing.serial or f"{datetime.now(UTC):%y%m%d}-{secrets.token_hex(4).upper()}"
         started.half_built = request.half_built and not briefing.rework
-        await self._source(started, briefing, {part.id for part in briefing.recipe.parts})
+        await self._source(started, briefing.recipe)
         await self._predict_gaps(started)
         if briefing.HasField("following") and not started.reactive:
             with suppress(Refused):  # What is wrong with the next unit is said when that one is started.
                 firsts = first_parts(await self._outline(briefing.following, operator))
-                await self._source(started, briefing.following, {first.part for first in firsts})
+                await self._source(started, briefing.following.recipe, {first.part for first in firsts})
                 started.following.extend(firsts)
         return started
 
     async def _outline(self, briefing: GetBriefingResponse, operator: str) -> UnitStarted:
         """With each part's bin, but not yet its task."""
         runtime = self._runtime
+        bins = _bins_of(runtime.cell)
         started = UnitStarted(
             rules=RULES,
+            setup_version=runtime.setup.version,
             order=briefing.order,
             operator=operator,
             recipe=briefing.recipe,
@@ -70,7 +73,9 @@ class Briefer:
             habits=briefing.habits,
             rework=briefing.rework,
             earlier=briefing.earlier,
-            sourcing={part.id: self._bin_of(part) for part in briefing.recipe.parts if part.supply == SUPPLY_ROBOT},
+            sourcing={
+                part.id: bins.get(part.id, _NO_BIN) for part in briefing.recipe.parts if part.supply == SUPPLY_ROBOT
+            },
             slots=runtime.cell.places_of("slot"),
             fixture=runtime.cell.places_of("fixture"),
             reactive=runtime.settings.reactive,
@@ -84,30 +89,18 @@ class Briefer:
             await asyncio.to_thread(seed_habits, started, folder, partial(pseudonym, secret=runtime.home.secret()))
         return started
 
-    def _bin_of(self, part: Part) -> Sourcing:
-        if part.id not in self._bins:
-            raise Refused(f"the cell has no bin for {part.id!r}")
-        name, place = self._bins[part.id]
-        return Sourcing(bin=name, parts_per_delivery=place.cup.parts if place.cup else 1)
-
-    async def _source(self, started: UnitStarted, briefing: GetBriefingResponse, wanted: Collection[str]) -> None:
-        has_task = {part for part, sourcing in started.sourcing.items() if sourcing.HasField("task")}
-        parts = [
-            part
-            for part in briefing.recipe.parts
-            if part.supply == SUPPLY_ROBOT and part.id in wanted and part.id not in has_task
-        ]
-        for part, sourcing in zip(parts, await asyncio.gather(*map(self._sourcing, parts)), strict=True):
-            started.sourcing[part.id].CopyFrom(sourcing)
-
-    async def _sourcing(self, part: Part) -> Sourcing:
-        sourcing = self._bin_of(part)
-        request = TransferRequest(skill="deliver", workpiece=workpiece_of(part), source=sourcing.bin)
-        try:
-            sourcing.task.CopyFrom((await self._runtime.client.transfer.Transfer(request)).task)
-        except NotFound as error:
-            raise Refused(f"the robot cannot handle {part.id!r}: {error}") from error
-        return sourcing
+    async def _source(self, started: UnitStarted, recipe: Recipe, wanted: Collection[str] | None = None) -> None:
+        """Give the recipe's parts their tasks; or of the next unit's, those that are `wanted` and have none yet."""
+        sourced = {part for part, sourcing in started.sourcing.items() if sourcing.HasField("task")}
+        if wanted is not None and not (wanted := set(wanted) - sourced):
+            return
+        parts, tasks = await readiness_of(self._runtime, recipe, wanted)
+        if lacks := refusal(recipe.product, parts):
+            raise Refused(lacks)
+        bins = _bins_of(self._runtime.cell)
+        for part, task in tasks.items():
+            started.sourcing[part].CopyFrom(bins[part])
+            started.sourcing[part].task.CopyFrom(task)
 
     async def _predict_gaps(self, started: UnitStarted) -> None:
         if not any(step.parts_unknown for step in started.recipe.steps):
@@ -123,9 +116,21 @@ class Briefer:
             started.link_model_version = answer.model_version
 
 
-def take_over(started: UnitStarted, state: State) -> None:
+def _bins_of(cell: Cell) -> dict[str, Sourcing]:
+    return {
+        place.part: Sourcing(bin=name, parts_per_delivery=place.cup.parts if place.cup else 1)
+        for name, place in cell.places.items()
+        if place.part
+    }
+
+
+def take_over(started: UnitStarted, state: State, cell: Cell) -> None:
     """Add the bench, and the way back to their bins for parts that the last unit left in the tray."""
     started.bench.CopyFrom(state.bench.to_message())
+    for slot in set(started.bench.tray) - set(started.slots):  # The set-up no longer has it.
+        del started.bench.tray[slot]
+    bins = _bins_of(cell)
     for part in {state.bench.request.part, *(contents.part for contents in state.bench.tray.values())}:
-        if part in state.sourcing and part not in started.sourcing:
+        if part in state.sourcing and part in bins and part not in started.sourcing:
             started.sourcing[part].CopyFrom(state.sourcing[part])
+            started.sourcing[part].bin = bins[part].bin

@@ -5,8 +5,11 @@ from functools import lru_cache
 
 import structlog
 
+from kitter.cell.setup import wire
+from kitter.cell.setup.layout import with_layout
 from kitter.errors import BadInput
 from kitter.robot.recorded import Recorded
+from kitter.robot.rehearsal import reach_problems
 from kitter.runtime.channels import stream_errors
 from kitter.runtime.service import Runtime
 from kitter.tasks.choice.gcn import Gcn
@@ -43,6 +46,13 @@ class Servicer(TransferServiceServicer):
 
     async def ListSkills(self, request: pb.ListSkillsRequest, _: object) -> pb.ListSkillsResponse:
         return pb.ListSkillsResponse(skills=(await self._repertoire()).skills())
+
+    async def JudgeReach(self, request: pb.JudgeReachRequest, _: object) -> pb.JudgeReachResponse:
+        def judge() -> list[str]:
+            return reach_problems(with_layout(self._runtime.cell, wire.from_message(request.layout)))
+
+        async with self._turn:
+            return pb.JudgeReachResponse(problems=await asyncio.to_thread(judge))
 
     async def _recorded(self, request: pb.TransferRequest) -> dict[str, Recorded]:
         """Motion is asked only about a place that the cell file lacks, so a unit can start without it."""

@@ -3,7 +3,7 @@
 {{- $all := list "perception" "state" "graph" "inference" "transfer" "motion" "console" "archive" }}
 {{- $calls := dict
   "perception" (list "nats")
-  "state" (list "nats" "graph" "inference" "transfer")
+  "state" (list "nats" "graph" "inference" "transfer" "perception" "motion")
   "graph" (list "nats" "neo4j")
   "inference" (list "nats")
   "transfer" (list "nats" "graph" "motion")

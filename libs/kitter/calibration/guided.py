@@ -32,7 +32,7 @@ class Collection:
     def __init__(self, board: Board) -> None:
         self._board = board
         self._poses: list[RigidTransform] = []
-        self._corners: list[Corners] = []
+        self.corners: list[Corners] = []
         self._size_px = (0, 0)
 
     def __len__(self) -> int:
@@ -45,12 +45,12 @@ class Collection:
             if (corners := self._board.find(image)) is None:
                 return "The camera does not see enough of the board. Turn its face to the camera"
             self._poses.append(base_tform_gripper)
-            self._corners.append(corners)
+            self.corners.append(corners)
             self._size_px = size_of(image)
         return self._advice()
 
     def solve(self) -> tuple[Lens, Pairs]:
-        on_board_m, in_picture_px = zip(*self._corners, strict=True)
+        on_board_m, in_picture_px = zip(*self.corners, strict=True)
         # Fewer terms than OpenCV's default, since a few views of a small board would let the others run wild.
         flags = cv2.CALIB_FIX_K3 | cv2.CALIB_ZERO_TANGENT_DIST
         error_px, matrix, distortion, turns, shifts_m, doubts, *_ = cv2.calibrateCameraExtended(
@@ -72,7 +72,7 @@ class Collection:
         return lens, Pairs(RigidTransform.concatenate(self._poses), targets)
 
     def _advice(self) -> str:
-        points_px = np.vstack([corners.in_picture_px for corners in self._corners])
+        points_px = np.vstack([corners.in_picture_px for corners in self.corners])
         seen, *_ = np.histogramdd(points_px[:, ::-1], bins=3, range=[(0, side) for side in self._size_px[::-1]])
         row, column = np.unravel_index(seen.argmin(), seen.shape)
         poses = RigidTransform.concatenate(self._poses)

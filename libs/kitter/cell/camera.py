@@ -23,11 +23,9 @@ class Transform(Document):
         return quaternion
 
 
-class Camera(Document):
-    """A pinhole camera. Its frame is OpenCV's: x right, y down, z forward."""
+class Optics(Document):
+    """A pinhole camera's calibration. Its frame is OpenCV's: x right, y down, z forward."""
 
-    source: str
-    """A URL (RTSP, or MJPEG over HTTP), a USB camera's device or number, or a video file."""
     size_px: tuple[PositiveInt, PositiveInt]
     """Width and height."""
     focal_px: tuple[PositiveFloat, PositiveFloat]
@@ -37,10 +35,19 @@ class Camera(Document):
     """OpenCV's k1, k2, p1, p2 and k3."""
     base_tform_camera: Transform
     """The hand-eye transform."""
+
+
+class Camera(Optics):
+    source: str
+    """A URL (RTSP, or MJPEG over HTTP), a USB camera's device or number, or a video file."""
     frame_rate_hz: PositiveFloat = 30.0
     """How many frames it sends in a second of the cell's clock."""
     latency_s: NonNegativeFloat = 0.1
     """By how much a frame's exposure may precede the arrival of the frame before it."""
+
+    @property
+    def optics(self) -> Optics:
+        return Optics(**{key: getattr(self, key) for key in Optics.model_fields})
 
     @property
     def is_recording(self) -> bool:

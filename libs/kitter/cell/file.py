@@ -1,5 +1,6 @@
 """The cell file as a whole."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -10,7 +11,7 @@ from kitter.cell.layout import layout_faults
 from kitter.cell.places import Box, Place
 from kitter.cell.robot import NO_ROBOT, Robot
 from kitter.errors import BadInput, unknown_name
-from kitter.files.documents import Document, Malformed, YamlFile
+from kitter.files.documents import Document, Keys, Malformed, YamlFile
 
 CellId = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
 """Safe in a NATS subject and a stream's name."""
@@ -18,6 +19,8 @@ CellId = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
 
 class Cell(Document):
     format: Annotated[int, Field(ge=1, le=1)]
+    simulated: bool = False
+    """Whether the devices are those of `kitter devices`, so that the records are a simulated cell's."""
     robot: Robot = NO_ROBOT
     cameras: dict[str, Camera]
     places: dict[str, Place]
@@ -48,19 +51,22 @@ class Cell(Document):
     def places_of(self, kind: Literal["bin", "slot", "fixture"]) -> dict[str, Place]:
         return {name: place for name, place in self.places.items() if place.kind == kind}
 
+    def faults(self) -> Iterator[tuple[Keys, str]]:
+        """What keeps the robot from serving its places, as far as that shows without planning a path."""
+        if self.has_robot and self.operator_zone:
+            served = self.places_of("bin") | self.places_of("slot")
+            yield from layout_faults(self.robot, served, self.operator_zone, self.obstacles)
+
 
 def read_cell(path: Path) -> Cell:
     file = YamlFile(path)
     cell = file.as_model(Cell)
-    if cell.operator_zone is None or not cell.has_robot:
-        return cell
-    robot = cell.robot
-    if robot.calibration:
-        robot = robot.model_copy(update={"calibration": (path.parent / robot.calibration.expanduser()).absolute()})
-    faults = layout_faults(robot, cell.places_of("bin") | cell.places_of("slot"), cell.operator_zone, cell.obstacles)
-    if located := [(file.line_of(keys), cause) for keys, cause in faults]:
+    if calibration := cell.robot.calibration:
+        robot = cell.robot.model_copy(update={"calibration": (path.parent / calibration.expanduser()).absolute()})
+        cell = cell.model_copy(update={"robot": robot})
+    if located := [(file.line_of(keys), cause) for keys, cause in cell.faults()]:
         raise Malformed(path, located)
-    return cell.model_copy(update={"robot": robot})
+    return cell
 
 
 def require_commissioned(cell: Cell, path: Path | None) -> None:

@@ -187,6 +187,8 @@ def describe(event: events.Event, names: Names = IDS) -> str | None:
             return f"Scrapped {unit.serial}: {unit.scrap_reason}" if unit.scrap_reason else f"Finished {unit.serial}"
         case "refilled":
             return f"Refilled {event.refilled.bin} with lot {event.refilled.lot}"
+        case "setup_changed":
+            return f"The set-up is now at version {event.setup_changed.version}"
         case "alarm_raised":
             return f"Alarm: {event.alarm_raised.detail}"
     return None

@@ -70,6 +70,9 @@ def apply(state: State, event: events.Event) -> None:
         case "move_ended" if bench.request_id and event.move_ended.request_id == bench.request_id:
             _time(state, event, kind)
             _end_request(state, event.move_ended)
+        case "setup_changed":
+            for name in event.setup_changed.emptied_bins:
+                bench.bin_lots.pop(name, None)
         case "robot_held":
             _time(state, event, kind)
             bench.epoch = ""

@@ -155,6 +155,8 @@ class Owner:
         identity = await identify(robot.address)
         if self._simulated and not identity.emulated:
             raise Halted(moves.FAULT_WRONG_ROBOT, f"This cell is simulated, and {robot.address} is not its emulator.")
+        if identity.emulated and not self._simulated:
+            raise Halted(moves.FAULT_WRONG_ROBOT, f"This cell is real, and {robot.address} is kitter's emulator.")
         if cause := fitness.another_robot(identity, robot) or fitness.safety_stop(driver.reading):
             raise cause
         if cause := fitness.power_off(driver.reading) or fitness.local_mode(identity):

@@ -52,6 +52,16 @@ def surveyed_planner(cell: Cell, path: Path | None) -> Planner:
     return planner
 
 
+def reach_problems(cell: Cell) -> list[str]:
+    """The same, for a layout that is in no file."""
+    try:
+        if cell.has_robot:
+            _survey(Planner(cell))
+    except BadInput as error:
+        return [str(error)]
+    return []
+
+
 def _survey(planner: Planner) -> None:
     robot, closed = planner.cell.robot, Load(opening_m=0.0)
     for name, place in (planner.cell.places_of("bin") | planner.cell.places_of("slot")).items():

@@ -14,7 +14,8 @@ from grpc_health.v1.health import SERVICE_NAME as HEALTH_API
 from grpc_reflection.v1alpha import reflection
 
 from kitter.access.profile import Profile, read_profile
-from kitter.cell.file import Cell, read_cell
+from kitter.cell.file import Cell
+from kitter.cell.setup.present import Setup, read_setup
 from kitter.client import AsyncClient
 from kitter.errors import BadInput, KitterError, Unavailable
 from kitter.home import Home
@@ -64,10 +65,14 @@ class Runtime:
             await self.bus.close()
 
     @cached_property
-    def cell(self) -> Cell:
+    def setup(self) -> Setup:
         if self.settings.cell_file is None:
             raise BadInput(f"{self.name} needs the cell file; set KITTER_CELL_FILE")
-        return read_cell(self.settings.cell_file)
+        return read_setup(self.home, self.settings.cell_file)
+
+    @property
+    def cell(self) -> Cell:
+        return self.setup.cell
 
     async def log_of(self, cell_id: str) -> EventLog:
         """The log of a cell that shares this one's NATS."""
@@ -91,7 +96,7 @@ class Runtime:
         server = grpc_server(address, self.profile, [Guard(admit)])
         add_to_server(servicer, server)
         self.health.add_to(server)
-        reflection.enable_server_reflection([_api_of(self.name), HEALTH_API, reflection.SERVICE_NAME], server)
+        reflection.enable_server_reflection([*_apis_of(self.name), HEALTH_API, reflection.SERVICE_NAME], server)
         self.health.ready = lambda: self.bus.is_connected and not self.log.is_refusing and ready()
         await self.health.report()
         await server.start()
@@ -102,6 +107,7 @@ class Runtime:
                 await asyncio.sleep(_REPORT_EVERY_S)
             raise Unavailable(f"NATS has ended the connection: {self.bus.last_error}")
         finally:
+            self.health.ready = lambda: False
             await server.stop(grace=0.2)
 
 
@@ -160,3 +166,7 @@ def _profile_of(settings: Settings) -> Profile | None:
 
 def _api_of(name: str) -> str:
     return f"kitter.v1.{name.capitalize()}Service"
+
+
+def _apis_of(name: str) -> list[str]:
+    return [_api_of(name), _api_of("setup")] if name == "state" else [_api_of(name)]

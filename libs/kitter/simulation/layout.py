@@ -21,6 +21,7 @@ FIXTURE = "fixture"
 BENCH = Box(centre_m=(0.48, 0.0, -0.025), size_m=(1.36, 1.36, 0.05))
 
 _CAMERA_M = (0.67, 0.0, 1.6)
+_CAMERA_BY_TAPE_M = (0.65, 0.02, 1.55)
 _HOME_RAD = (1.9327, -2.0876, 2.1293, -1.6125, -1.5708, 3.5035)
 """The tool points down, 0.2 m above the bench, behind the bins."""
 _BIN_SIZE_M = (0.19, 0.134)
@@ -78,6 +79,14 @@ def simulated_cell(recipes: Sequence[Recipe], host: str, clock_rate: float) -> C
         obstacles={"bench": BENCH},
         frame_max_age_s=5 * period_s,
     )
+
+
+def as_delivered(cell: Cell) -> Cell:
+    """What an integrator would write of it on the first day: the robot, one slot, and the camera by a tape measure."""
+    camera, (slot, place) = cell.cameras[CAMERA], next(iter(cell.places_of("slot").items()))
+    pose = camera.base_tform_camera.model_copy(update={"translation_m": _CAMERA_BY_TAPE_M})
+    rough = camera.model_copy(update={"focal_px": (1500.0, 1500.0), "base_tform_camera": pose})
+    return cell.model_copy(update={"simulated": True, "cameras": {CAMERA: rough}, "places": {slot: place}})
 
 
 def _check(recipe: Recipe) -> None:

@@ -20,6 +20,8 @@ class Scenario(Document):
     """As really built, in rotation. The cell's released versions may lack some of their picks."""
     units: PositiveInt | None = None
     subtasks: PositiveInt | None = None
+    attended: bool = False
+    """Whether a person at the console starts each unit and makes every touch."""
     longest_outage_real_s: PositiveInt = 60
     """A cell that keeps the operator from working for longer has failed."""
 

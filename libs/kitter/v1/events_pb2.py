@@ -26,6 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from kitter.v1 import experience_pb2 as kitter_dot_v1_dot_experience__pb2
 from kitter.v1 import fact_pb2 as kitter_dot_v1_dot_fact__pb2
 from kitter.v1 import hunches_pb2 as kitter_dot_v1_dot_hunches__pb2
+from kitter.v1 import layout_pb2 as kitter_dot_v1_dot_layout__pb2
 from kitter.v1 import moves_pb2 as kitter_dot_v1_dot_moves__pb2
 from kitter.v1 import observations_pb2 as kitter_dot_v1_dot_observations__pb2
 from kitter.v1 import recipe_pb2 as kitter_dot_v1_dot_recipe__pb2
@@ -33,7 +34,7 @@ from kitter.v1 import timeline_pb2 as kitter_dot_v1_dot_timeline__pb2
 from kitter.v1 import transfer_pb2 as kitter_dot_v1_dot_transfer__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16kitter/v1/events.proto\x12\tkitter.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1akitter/v1/experience.proto\x1a\x14kitter/v1/fact.proto\x1a\x17kitter/v1/hunches.proto\x1a\x15kitter/v1/moves.proto\x1a\x1ckitter/v1/observations.proto\x1a\x16kitter/v1/recipe.proto\x1a\x18kitter/v1/timeline.proto\x1a\x18kitter/v1/transfer.proto\"\xe6\x07\n\x05\x45vent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x63\x65ll\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0e\n\x06time_s\x18\x04 \x01(\x01\x12-\n\twall_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08position\x18\x06 \x01(\x04\x12\r\n\x05trace\x18\x07 \x01(\t\x12\'\n\x08observed\x18\n \x01(\x0b\x32\x13.kitter.v1.ObservedH\x00\x12.\n\x0cunit_started\x18\x0b \x01(\x0b\x32\x16.kitter.v1.UnitStartedH\x00\x12\x32\n\x0eoperator_acted\x18\x0c \x01(\x0b\x32\x18.kitter.v1.OperatorActedH\x00\x12#\n\x06ticked\x18\r \x01(\x0b\x32\x11.kitter.v1.TickedH\x00\x12\x32\n\x0estep_completed\x18\x0e \x01(\x0b\x32\x18.kitter.v1.StepCompletedH\x00\x12\x32\n\x0epart_requested\x18\x0f \x01(\x0b\x32\x18.kitter.v1.PartRequestedH\x00\x12\'\n\x08withheld\x18\x10 \x01(\x0b\x32\x13.kitter.v1.WithheldH\x00\x12\x30\n\runit_finished\x18\x11 \x01(\x0b\x32\x17.kitter.v1.UnitFinishedH\x00\x12.\n\x0cmove_started\x18\x12 \x01(\x0b\x32\x16.kitter.v1.MoveStartedH\x00\x12*\n\nmove_ended\x18\x13 \x01(\x0b\x32\x14.kitter.v1.MoveEndedH\x00\x12*\n\nrobot_held\x18\x14 \x01(\x0b\x32\x14.kitter.v1.RobotHeldH\x00\x12\x30\n\rrobot_resumed\x18\x15 \x01(\x0b\x32\x17.kitter.v1.RobotResumedH\x00\x12.\n\x0c\x61larm_raised\x18\x16 \x01(\x0b\x32\x16.kitter.v1.AlarmRaisedH\x00\x12\'\n\x08refilled\x18\x17 \x01(\x0b\x32\x13.kitter.v1.RefilledH\x00\x12\x30\n\rtask_approved\x18\x18 \x01(\x0b\x32\x17.kitter.v1.TaskApprovedH\x00\x12\'\n\x08measured\x18\x19 \x01(\x0b\x32\x13.kitter.v1.MeasuredH\x00\x12\x30\n\rmistake_found\x18\x1a \x01(\x0b\x32\x17.kitter.v1.MistakeFoundH\x00\x12\x36\n\x10problem_reported\x18\x1b \x01(\x0b\x32\x1a.kitter.v1.ProblemReportedH\x00\x42\x06\n\x04kind\"B\n\x0cSlotContents\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x16\n\x0eunseen_since_s\x18\x02 \x01(\x01\x12\x0c\n\x04lots\x18\x03 \x03(\t\"\x17\n\x07\x42inLots\x12\x0c\n\x04lots\x18\x01 \x03(\t\"\xb3\x04\n\x05\x42\x65nch\x12,\n\x06places\x18\x01 \x03(\x0b\x32\x1c.kitter.v1.Bench.PlacesEntry\x12\x14\n\x0c\x66rame_time_s\x18\x02 \x01(\x01\x12(\n\x04tray\x18\x03 \x03(\x0b\x32\x1a.kitter.v1.Bench.TrayEntry\x12\r\n\x05\x65poch\x18\x04 \x01(\t\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12)\n\x07request\x18\x06 \x01(\x0b\x32\x18.kitter.v1.PartRequested\x12/\n\x08\x62in_lots\x18\x07 \x03(\x0b\x32\x1d.kitter.v1.Bench.BinLotsEntry\x12,\n\x06unseen\x18\x08 \x03(\x0b\x32\x1c.kitter.v1.Bench.UnseenEntry\x1a\x43\n\x0bPlacesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.kitter.v1.PlaceView:\x02\x38\x01\x1a\x44\n\tTrayEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.kitter.v1.SlotContents:\x02\x38\x01\x1a\x42\n\x0c\x42inLotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.kitter.v1.BinLots:\x02\x38\x01\x1a@\n\x0bUnseenEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0e\x32\x11.kitter.v1.Unseen:\x02\x38\x01\"R\n\x08Sourcing\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\x12\x1a\n\x12parts_per_delivery\x18\x02 \x01(\r\x12\x1d\n\x04task\x18\x03 \x01(\x0b\x32\x0f.kitter.v1.Task\"}\n\nPrediction\x12\x0c\n\x04step\x18\x01 \x01(\t\x12(\n\nsuggestion\x18\x02 \x01(\x0b\x32\x14.kitter.v1.PartCount\x12\x13\n\x0bprobability\x18\x03 \x01(\x01\x12\"\n\x07\x62\x65\x63\x61use\x18\x04 \x03(\x0b\x32\x11.kitter.v1.Triple\":\n\x05Picks\x12\x0c\n\x04step\x18\x01 \x01(\t\x12#\n\x05parts\x18\x02 \x03(\x0b\x32\x14.kitter.v1.PartCount\"X\n\tPastBuild\x12\x10\n\x08operator\x18\x01 \x01(\t\x12\r\n\x05steps\x18\x02 \x03(\t\x12\x15\n\rother_product\x18\x03 \x01(\x08\x12\x13\n\x0bother_steps\x18\x04 \x01(\r\"8\n\tFirstPart\x12\x0f\n\x07product\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\t\x12\x0c\n\x04part\x18\x03 \x01(\t\"\xaa\x06\n\x0bUnitStarted\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\r\n\x05order\x18\x02 \x01(\t\x12\x10\n\x08operator\x18\x03 \x01(\t\x12!\n\x06recipe\x18\x04 \x01(\x0b\x32\x11.kitter.v1.Recipe\x12*\n\x0bpredictions\x18\x05 \x03(\x0b\x32\x15.kitter.v1.Prediction\x12\x1a\n\x12link_model_version\x18\x06 \x01(\t\x12#\n\tconfirmed\x18\x07 \x03(\x0b\x32\x10.kitter.v1.Picks\x12$\n\x06habits\x18\x08 \x03(\x0b\x32\x14.kitter.v1.PastBuild\x12\x36\n\x08sourcing\x18\t \x03(\x0b\x32$.kitter.v1.UnitStarted.SourcingEntry\x12\r\n\x05slots\x18\n \x03(\t\x12\x0f\n\x07\x66ixture\x18\x0b \x03(\t\x12\x1f\n\x05\x62\x65nch\x18\x0c \x01(\x0b\x32\x10.kitter.v1.Bench\x12\x10\n\x08reactive\x18\r \x01(\x08\x12\x16\n\x0erequest_life_s\x18\x0e \x01(\x01\x12\r\n\x05rules\x18\x0f \x01(\r\x12?\n\rhabit_weights\x18\x10 \x03(\x0b\x32(.kitter.v1.UnitStarted.HabitWeightsEntry\x12\x1c\n\x14habits_model_version\x18\x11 \x01(\t\x12\'\n\tfollowing\x18\x12 \x03(\x0b\x32\x14.kitter.v1.FirstPart\x12\x0f\n\x07\x64oubt_s\x18\x13 \x01(\x01\x12\x12\n\nhalf_built\x18\x14 \x01(\x08\x12\x0e\n\x06rework\x18\x15 \x01(\r\x12)\n\x07\x65\x61rlier\x18\x16 \x03(\x0b\x32\x18.kitter.v1.StepCompleted\x12\x1f\n\x05judge\x18\x17 \x01(\x0b\x32\x10.kitter.v1.Judge\x1a\x44\n\rSourcingEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.kitter.v1.Sourcing:\x02\x38\x01\x1a\x33\n\x11HabitWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x14\n\x05Steps\x12\x0b\n\x03ids\x18\x01 \x03(\t\"\x9e\x02\n\rOperatorActed\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0e\n\x04\x64one\x18\x02 \x01(\tH\x00\x12\x0e\n\x04undo\x18\x03 \x01(\tH\x00\x12\x0f\n\x05\x62ring\x18\x04 \x01(\tH\x00\x12!\n\x05picks\x18\x05 \x01(\x0b\x32\x10.kitter.v1.PicksH\x00\x12\x0f\n\x05scrap\x18\x06 \x01(\tH\x00\x12\x0e\n\x04skip\x18\x07 \x01(\tH\x00\x12\x10\n\x06paused\x18\x08 \x01(\x08H\x00\x12\x12\n\x08operator\x18\t \x01(\tH\x00\x12$\n\x08progress\x18\n \x01(\x0b\x32\x10.kitter.v1.StepsH\x00\x12\x10\n\x06\x66inish\x18\x0b \x01(\x08H\x00\x12\x10\n\x06reject\x18\r \x01(\tH\x00\x12\x0e\n\x06\x61nyway\x18\x0c \x01(\x08\x42\x08\n\x06\x61\x63tion\"q\n\x08Measured\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\t\x12\x10\n\x08quantity\x18\x03 \x01(\t\x12\r\n\x05value\x18\x04 \x01(\x01\x12\x0c\n\x04unit\x18\x05 \x01(\t\x12\x0c\n\x04tool\x18\x06 \x01(\t\x12\n\n\x02id\x18\x07 \x01(\t\"\xd2\x01\n\x0cMistakeFound\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.kitter.v1.MistakeKind\x12\x0c\n\x04step\x18\x03 \x01(\t\x12\x11\n\trule_step\x18\x04 \x01(\t\x12#\n\x05parts\x18\x05 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x0c\n\x04rule\x18\x06 \x01(\t\x12\x14\n\x0c\x66rame_sha256\x18\x07 \x03(\t\x12\"\n\x05value\x18\x08 \x01(\x0b\x32\x13.kitter.v1.Measured\"/\n\x0fProblemReported\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"2\n\x08Refilled\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\x12\x0b\n\x03lot\x18\x02 \x01(\t\x12\x0c\n\x04only\x18\x03 \x01(\x08\"$\n\x07PartLot\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x0b\n\x03lot\x18\x02 \x01(\t\"\x08\n\x06Ticked\"\xe8\x01\n\rStepCompleted\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\t\x12%\n\x08\x65vidence\x18\x03 \x01(\x0e\x32\x13.kitter.v1.Evidence\x12#\n\x05parts\x18\x04 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x14\n\x0c\x66rame_sha256\x18\x05 \x03(\t\x12 \n\x04lots\x18\x06 \x03(\x0b\x32\x12.kitter.v1.PartLot\x12\x10\n\x08operator\x18\x07 \x01(\t\x12#\n\x06values\x18\x08 \x03(\x0b\x32\x13.kitter.v1.Measured\"\xcc\x01\n\x0bReasonChain\x12\"\n\x04seen\x18\x01 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x14\n\x0c\x63urrent_step\x18\x02 \x01(\t\x12\x11\n\tnext_step\x18\x03 \x01(\t\x12\x0c\n\x04part\x18\x04 \x01(\t\x12!\n\x06origin\x18\x05 \x01(\x0e\x32\x11.kitter.v1.Origin\x12)\n\nprediction\x18\x06 \x01(\x0b\x32\x15.kitter.v1.Prediction\x12\x14\n\x0cnext_product\x18\x07 \x01(\t\"\xe6\x01\n\rPartRequested\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04part\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12#\n\x07purpose\x18\x05 \x01(\x0e\x32\x12.kitter.v1.Purpose\x12\x1d\n\x04task\x18\x06 \x01(\x0b\x32\x0f.kitter.v1.Task\x12\r\n\x05\x65poch\x18\x07 \x01(\t\x12\x0e\n\x06life_s\x18\x08 \x01(\x01\x12&\n\x06reason\x18\t \x01(\x0b\x32\x16.kitter.v1.ReasonChain\x12\x0c\n\x04lots\x18\n \x03(\t\"\xe3\x01\n\x08Withheld\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\'\n\x05\x63\x61use\x18\x02 \x01(\x0e\x32\x18.kitter.v1.WithholdCause\x12&\n\x06reason\x18\x03 \x01(\x0b\x32\x16.kitter.v1.ReasonChain\x12%\n\x07surplus\x18\x04 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x1d\n\x04task\x18\x05 \x01(\x0b\x32\x0f.kitter.v1.Task\x12\r\n\x05place\x18\x06 \x01(\t\x12!\n\x06unseen\x18\x07 \x01(\x0e\x32\x11.kitter.v1.Unseen\"\xa9\x03\n\x0cUnitFinished\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\r\n\x05order\x18\x02 \x01(\t\x12\x10\n\x08operator\x18\x03 \x01(\t\x12\x0f\n\x07product\x18\x04 \x01(\t\x12\x16\n\x0erecipe_version\x18\x05 \x01(\r\x12\'\n\x05steps\x18\x06 \x03(\x0b\x32\x18.kitter.v1.StepCompleted\x12\x14\n\x0cscrap_reason\x18\x07 \x01(\t\x12#\n\tconfirmed\x18\x08 \x03(\x0b\x32\x10.kitter.v1.Picks\x12*\n\x0bpredictions\x18\t \x03(\x0b\x32\x15.kitter.v1.Prediction\x12\x0e\n\x06rework\x18\n \x01(\r\x12\x0f\n\x07skipped\x18\x0b \x03(\t\x12(\n\x06undone\x18\x0c \x03(\x0b\x32\x18.kitter.v1.StepCompleted\x12)\n\x08mistakes\x18\r \x03(\x0b\x32\x17.kitter.v1.MistakeFound\x12\x12\n\nhalf_built\x18\x0e \x01(\x08\x12%\n\x08timeline\x18\x0f \x01(\x0b\x32\x13.kitter.v1.Timeline\"/\n\x0b\x41larmRaised\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t*\xc9\x01\n\x0bMistakeKind\x12\x1c\n\x18MISTAKE_KIND_UNSPECIFIED\x10\x00\x12\x1d\n\x19MISTAKE_KIND_OUT_OF_ORDER\x10\x01\x12\x1b\n\x17MISTAKE_KIND_WRONG_PART\x10\x02\x12\x1d\n\x19MISTAKE_KIND_SKIPPED_STEP\x10\x03\x12!\n\x1dMISTAKE_KIND_NEEDLESS_REMOVAL\x10\x04\x12\x1e\n\x1aMISTAKE_KIND_OUT_OF_LIMITS\x10\x05*t\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x11\n\rORIGIN_RECIPE\x10\x01\x12\x14\n\x10ORIGIN_PREDICTED\x10\x02\x12\x14\n\x10ORIGIN_CONFIRMED\x10\x03\x12\x13\n\x0fORIGIN_OPERATOR\x10\x04*t\n\x07Purpose\x12\x17\n\x13PURPOSE_UNSPECIFIED\x10\x00\x12\x12\n\x0ePURPOSE_NEEDED\x10\x01\x12\x11\n\rPURPOSE_AHEAD\x10\x02\x12\x12\n\x0ePURPOSE_RETURN\x10\x03\x12\x15\n\x11PURPOSE_NEXT_UNIT\x10\x04*\xaf\x02\n\rWithholdCause\x12\x1e\n\x1aWITHHOLD_CAUSE_UNSPECIFIED\x10\x00\x12 \n\x1cWITHHOLD_CAUSE_CONTRADICTION\x10\x01\x12\x1e\n\x1aWITHHOLD_CAUSE_UNCONFIRMED\x10\x02\x12 \n\x1cWITHHOLD_CAUSE_PARTS_UNKNOWN\x10\x03\x12\x1c\n\x18WITHHOLD_CAUSE_BIN_EMPTY\x10\x04\x12#\n\x1fWITHHOLD_CAUSE_DELIVERY_FAILING\x10\x05\x12\x1d\n\x19WITHHOLD_CAUSE_UNAPPROVED\x10\x06\x12\x1d\n\x19WITHHOLD_CAUSE_HALF_BUILT\x10\x07\x12\x19\n\x15WITHHOLD_CAUSE_UNSEEN\x10\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16kitter/v1/events.proto\x12\tkitter.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1akitter/v1/experience.proto\x1a\x14kitter/v1/fact.proto\x1a\x17kitter/v1/hunches.proto\x1a\x16kitter/v1/layout.proto\x1a\x15kitter/v1/moves.proto\x1a\x1ckitter/v1/observations.proto\x1a\x16kitter/v1/recipe.proto\x1a\x18kitter/v1/timeline.proto\x1a\x18kitter/v1/transfer.proto\"\x98\x08\n\x05\x45vent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x63\x65ll\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0e\n\x06time_s\x18\x04 \x01(\x01\x12-\n\twall_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08position\x18\x06 \x01(\x04\x12\r\n\x05trace\x18\x07 \x01(\t\x12\'\n\x08observed\x18\n \x01(\x0b\x32\x13.kitter.v1.ObservedH\x00\x12.\n\x0cunit_started\x18\x0b \x01(\x0b\x32\x16.kitter.v1.UnitStartedH\x00\x12\x32\n\x0eoperator_acted\x18\x0c \x01(\x0b\x32\x18.kitter.v1.OperatorActedH\x00\x12#\n\x06ticked\x18\r \x01(\x0b\x32\x11.kitter.v1.TickedH\x00\x12\x32\n\x0estep_completed\x18\x0e \x01(\x0b\x32\x18.kitter.v1.StepCompletedH\x00\x12\x32\n\x0epart_requested\x18\x0f \x01(\x0b\x32\x18.kitter.v1.PartRequestedH\x00\x12\'\n\x08withheld\x18\x10 \x01(\x0b\x32\x13.kitter.v1.WithheldH\x00\x12\x30\n\runit_finished\x18\x11 \x01(\x0b\x32\x17.kitter.v1.UnitFinishedH\x00\x12.\n\x0cmove_started\x18\x12 \x01(\x0b\x32\x16.kitter.v1.MoveStartedH\x00\x12*\n\nmove_ended\x18\x13 \x01(\x0b\x32\x14.kitter.v1.MoveEndedH\x00\x12*\n\nrobot_held\x18\x14 \x01(\x0b\x32\x14.kitter.v1.RobotHeldH\x00\x12\x30\n\rrobot_resumed\x18\x15 \x01(\x0b\x32\x17.kitter.v1.RobotResumedH\x00\x12.\n\x0c\x61larm_raised\x18\x16 \x01(\x0b\x32\x16.kitter.v1.AlarmRaisedH\x00\x12\'\n\x08refilled\x18\x17 \x01(\x0b\x32\x13.kitter.v1.RefilledH\x00\x12\x30\n\rtask_approved\x18\x18 \x01(\x0b\x32\x17.kitter.v1.TaskApprovedH\x00\x12\'\n\x08measured\x18\x19 \x01(\x0b\x32\x13.kitter.v1.MeasuredH\x00\x12\x30\n\rmistake_found\x18\x1a \x01(\x0b\x32\x17.kitter.v1.MistakeFoundH\x00\x12\x36\n\x10problem_reported\x18\x1b \x01(\x0b\x32\x1a.kitter.v1.ProblemReportedH\x00\x12\x30\n\rsetup_changed\x18( \x01(\x0b\x32\x17.kitter.v1.SetupChangedH\x00\x42\x06\n\x04kind\"B\n\x0cSlotContents\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x16\n\x0eunseen_since_s\x18\x02 \x01(\x01\x12\x0c\n\x04lots\x18\x03 \x03(\t\"\x17\n\x07\x42inLots\x12\x0c\n\x04lots\x18\x01 \x03(\t\"\xb3\x04\n\x05\x42\x65nch\x12,\n\x06places\x18\x01 \x03(\x0b\x32\x1c.kitter.v1.Bench.PlacesEntry\x12\x14\n\x0c\x66rame_time_s\x18\x02 \x01(\x01\x12(\n\x04tray\x18\x03 \x03(\x0b\x32\x1a.kitter.v1.Bench.TrayEntry\x12\r\n\x05\x65poch\x18\x04 \x01(\t\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12)\n\x07request\x18\x06 \x01(\x0b\x32\x18.kitter.v1.PartRequested\x12/\n\x08\x62in_lots\x18\x07 \x03(\x0b\x32\x1d.kitter.v1.Bench.BinLotsEntry\x12,\n\x06unseen\x18\x08 \x03(\x0b\x32\x1c.kitter.v1.Bench.UnseenEntry\x1a\x43\n\x0bPlacesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.kitter.v1.PlaceView:\x02\x38\x01\x1a\x44\n\tTrayEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.kitter.v1.SlotContents:\x02\x38\x01\x1a\x42\n\x0c\x42inLotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.kitter.v1.BinLots:\x02\x38\x01\x1a@\n\x0bUnseenEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0e\x32\x11.kitter.v1.Unseen:\x02\x38\x01\"R\n\x08Sourcing\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\x12\x1a\n\x12parts_per_delivery\x18\x02 \x01(\r\x12\x1d\n\x04task\x18\x03 \x01(\x0b\x32\x0f.kitter.v1.Task\"}\n\nPrediction\x12\x0c\n\x04step\x18\x01 \x01(\t\x12(\n\nsuggestion\x18\x02 \x01(\x0b\x32\x14.kitter.v1.PartCount\x12\x13\n\x0bprobability\x18\x03 \x01(\x01\x12\"\n\x07\x62\x65\x63\x61use\x18\x04 \x03(\x0b\x32\x11.kitter.v1.Triple\":\n\x05Picks\x12\x0c\n\x04step\x18\x01 \x01(\t\x12#\n\x05parts\x18\x02 \x03(\x0b\x32\x14.kitter.v1.PartCount\"X\n\tPastBuild\x12\x10\n\x08operator\x18\x01 \x01(\t\x12\r\n\x05steps\x18\x02 \x03(\t\x12\x15\n\rother_product\x18\x03 \x01(\x08\x12\x13\n\x0bother_steps\x18\x04 \x01(\r\"8\n\tFirstPart\x12\x0f\n\x07product\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\t\x12\x0c\n\x04part\x18\x03 \x01(\t\"\xc1\x06\n\x0bUnitStarted\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\r\n\x05order\x18\x02 \x01(\t\x12\x10\n\x08operator\x18\x03 \x01(\t\x12!\n\x06recipe\x18\x04 \x01(\x0b\x32\x11.kitter.v1.Recipe\x12*\n\x0bpredictions\x18\x05 \x03(\x0b\x32\x15.kitter.v1.Prediction\x12\x1a\n\x12link_model_version\x18\x06 \x01(\t\x12#\n\tconfirmed\x18\x07 \x03(\x0b\x32\x10.kitter.v1.Picks\x12$\n\x06habits\x18\x08 \x03(\x0b\x32\x14.kitter.v1.PastBuild\x12\x36\n\x08sourcing\x18\t \x03(\x0b\x32$.kitter.v1.UnitStarted.SourcingEntry\x12\r\n\x05slots\x18\n \x03(\t\x12\x0f\n\x07\x66ixture\x18\x0b \x03(\t\x12\x1f\n\x05\x62\x65nch\x18\x0c \x01(\x0b\x32\x10.kitter.v1.Bench\x12\x10\n\x08reactive\x18\r \x01(\x08\x12\x16\n\x0erequest_life_s\x18\x0e \x01(\x01\x12\r\n\x05rules\x18\x0f \x01(\r\x12?\n\rhabit_weights\x18\x10 \x03(\x0b\x32(.kitter.v1.UnitStarted.HabitWeightsEntry\x12\x1c\n\x14habits_model_version\x18\x11 \x01(\t\x12\'\n\tfollowing\x18\x12 \x03(\x0b\x32\x14.kitter.v1.FirstPart\x12\x0f\n\x07\x64oubt_s\x18\x13 \x01(\x01\x12\x12\n\nhalf_built\x18\x14 \x01(\x08\x12\x0e\n\x06rework\x18\x15 \x01(\r\x12)\n\x07\x65\x61rlier\x18\x16 \x03(\x0b\x32\x18.kitter.v1.StepCompleted\x12\x1f\n\x05judge\x18\x17 \x01(\x0b\x32\x10.kitter.v1.Judge\x12\x15\n\rsetup_version\x18( \x01(\r\x1a\x44\n\rSourcingEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.kitter.v1.Sourcing:\x02\x38\x01\x1a\x33\n\x11HabitWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x14\n\x05Steps\x12\x0b\n\x03ids\x18\x01 \x03(\t\"\x9e\x02\n\rOperatorActed\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0e\n\x04\x64one\x18\x02 \x01(\tH\x00\x12\x0e\n\x04undo\x18\x03 \x01(\tH\x00\x12\x0f\n\x05\x62ring\x18\x04 \x01(\tH\x00\x12!\n\x05picks\x18\x05 \x01(\x0b\x32\x10.kitter.v1.PicksH\x00\x12\x0f\n\x05scrap\x18\x06 \x01(\tH\x00\x12\x0e\n\x04skip\x18\x07 \x01(\tH\x00\x12\x10\n\x06paused\x18\x08 \x01(\x08H\x00\x12\x12\n\x08operator\x18\t \x01(\tH\x00\x12$\n\x08progress\x18\n \x01(\x0b\x32\x10.kitter.v1.StepsH\x00\x12\x10\n\x06\x66inish\x18\x0b \x01(\x08H\x00\x12\x10\n\x06reject\x18\r \x01(\tH\x00\x12\x0e\n\x06\x61nyway\x18\x0c \x01(\x08\x42\x08\n\x06\x61\x63tion\"q\n\x08Measured\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\t\x12\x10\n\x08quantity\x18\x03 \x01(\t\x12\r\n\x05value\x18\x04 \x01(\x01\x12\x0c\n\x04unit\x18\x05 \x01(\t\x12\x0c\n\x04tool\x18\x06 \x01(\t\x12\n\n\x02id\x18\x07 \x01(\t\"\xd2\x01\n\x0cMistakeFound\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.kitter.v1.MistakeKind\x12\x0c\n\x04step\x18\x03 \x01(\t\x12\x11\n\trule_step\x18\x04 \x01(\t\x12#\n\x05parts\x18\x05 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x0c\n\x04rule\x18\x06 \x01(\t\x12\x14\n\x0c\x66rame_sha256\x18\x07 \x03(\t\x12\"\n\x05value\x18\x08 \x01(\x0b\x32\x13.kitter.v1.Measured\"/\n\x0fProblemReported\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"2\n\x08Refilled\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\x12\x0b\n\x03lot\x18\x02 \x01(\t\x12\x0c\n\x04only\x18\x03 \x01(\x08\"$\n\x07PartLot\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x0b\n\x03lot\x18\x02 \x01(\t\"\x08\n\x06Ticked\"\xe8\x01\n\rStepCompleted\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\t\x12%\n\x08\x65vidence\x18\x03 \x01(\x0e\x32\x13.kitter.v1.Evidence\x12#\n\x05parts\x18\x04 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x14\n\x0c\x66rame_sha256\x18\x05 \x03(\t\x12 \n\x04lots\x18\x06 \x03(\x0b\x32\x12.kitter.v1.PartLot\x12\x10\n\x08operator\x18\x07 \x01(\t\x12#\n\x06values\x18\x08 \x03(\x0b\x32\x13.kitter.v1.Measured\"\xcc\x01\n\x0bReasonChain\x12\"\n\x04seen\x18\x01 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x14\n\x0c\x63urrent_step\x18\x02 \x01(\t\x12\x11\n\tnext_step\x18\x03 \x01(\t\x12\x0c\n\x04part\x18\x04 \x01(\t\x12!\n\x06origin\x18\x05 \x01(\x0e\x32\x11.kitter.v1.Origin\x12)\n\nprediction\x18\x06 \x01(\x0b\x32\x15.kitter.v1.Prediction\x12\x14\n\x0cnext_product\x18\x07 \x01(\t\"\xe6\x01\n\rPartRequested\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\x0c\n\x04part\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12#\n\x07purpose\x18\x05 \x01(\x0e\x32\x12.kitter.v1.Purpose\x12\x1d\n\x04task\x18\x06 \x01(\x0b\x32\x0f.kitter.v1.Task\x12\r\n\x05\x65poch\x18\x07 \x01(\t\x12\x0e\n\x06life_s\x18\x08 \x01(\x01\x12&\n\x06reason\x18\t \x01(\x0b\x32\x16.kitter.v1.ReasonChain\x12\x0c\n\x04lots\x18\n \x03(\t\"\xe3\x01\n\x08Withheld\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\'\n\x05\x63\x61use\x18\x02 \x01(\x0e\x32\x18.kitter.v1.WithholdCause\x12&\n\x06reason\x18\x03 \x01(\x0b\x32\x16.kitter.v1.ReasonChain\x12%\n\x07surplus\x18\x04 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x1d\n\x04task\x18\x05 \x01(\x0b\x32\x0f.kitter.v1.Task\x12\r\n\x05place\x18\x06 \x01(\t\x12!\n\x06unseen\x18\x07 \x01(\x0e\x32\x11.kitter.v1.Unseen\"\xa9\x03\n\x0cUnitFinished\x12\x0e\n\x06serial\x18\x01 \x01(\t\x12\r\n\x05order\x18\x02 \x01(\t\x12\x10\n\x08operator\x18\x03 \x01(\t\x12\x0f\n\x07product\x18\x04 \x01(\t\x12\x16\n\x0erecipe_version\x18\x05 \x01(\r\x12\'\n\x05steps\x18\x06 \x03(\x0b\x32\x18.kitter.v1.StepCompleted\x12\x14\n\x0cscrap_reason\x18\x07 \x01(\t\x12#\n\tconfirmed\x18\x08 \x03(\x0b\x32\x10.kitter.v1.Picks\x12*\n\x0bpredictions\x18\t \x03(\x0b\x32\x15.kitter.v1.Prediction\x12\x0e\n\x06rework\x18\n \x01(\r\x12\x0f\n\x07skipped\x18\x0b \x03(\t\x12(\n\x06undone\x18\x0c \x03(\x0b\x32\x18.kitter.v1.StepCompleted\x12)\n\x08mistakes\x18\r \x03(\x0b\x32\x17.kitter.v1.MistakeFound\x12\x12\n\nhalf_built\x18\x0e \x01(\x08\x12%\n\x08timeline\x18\x0f \x01(\x0b\x32\x13.kitter.v1.Timeline\"/\n\x0b\x41larmRaised\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t*\xc9\x01\n\x0bMistakeKind\x12\x1c\n\x18MISTAKE_KIND_UNSPECIFIED\x10\x00\x12\x1d\n\x19MISTAKE_KIND_OUT_OF_ORDER\x10\x01\x12\x1b\n\x17MISTAKE_KIND_WRONG_PART\x10\x02\x12\x1d\n\x19MISTAKE_KIND_SKIPPED_STEP\x10\x03\x12!\n\x1dMISTAKE_KIND_NEEDLESS_REMOVAL\x10\x04\x12\x1e\n\x1aMISTAKE_KIND_OUT_OF_LIMITS\x10\x05*t\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x11\n\rORIGIN_RECIPE\x10\x01\x12\x14\n\x10ORIGIN_PREDICTED\x10\x02\x12\x14\n\x10ORIGIN_CONFIRMED\x10\x03\x12\x13\n\x0fORIGIN_OPERATOR\x10\x04*t\n\x07Purpose\x12\x17\n\x13PURPOSE_UNSPECIFIED\x10\x00\x12\x12\n\x0ePURPOSE_NEEDED\x10\x01\x12\x11\n\rPURPOSE_AHEAD\x10\x02\x12\x12\n\x0ePURPOSE_RETURN\x10\x03\x12\x15\n\x11PURPOSE_NEXT_UNIT\x10\x04*\xaf\x02\n\rWithholdCause\x12\x1e\n\x1aWITHHOLD_CAUSE_UNSPECIFIED\x10\x00\x12 \n\x1cWITHHOLD_CAUSE_CONTRADICTION\x10\x01\x12\x1e\n\x1aWITHHOLD_CAUSE_UNCONFIRMED\x10\x02\x12 \n\x1cWITHHOLD_CAUSE_PARTS_UNKNOWN\x10\x03\x12\x1c\n\x18WITHHOLD_CAUSE_BIN_EMPTY\x10\x04\x12#\n\x1fWITHHOLD_CAUSE_DELIVERY_FAILING\x10\x05\x12\x1d\n\x19WITHHOLD_CAUSE_UNAPPROVED\x10\x06\x12\x1d\n\x19WITHHOLD_CAUSE_HALF_BUILT\x10\x07\x12\x19\n\x15WITHHOLD_CAUSE_UNSEEN\x10\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -52,72 +53,72 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_UNITSTARTED_SOURCINGENTRY']._serialized_options = b'8\001'
   _globals['_UNITSTARTED_HABITWEIGHTSENTRY']._loaded_options = None
   _globals['_UNITSTARTED_HABITWEIGHTSENTRY']._serialized_options = b'8\001'
-  _globals['_MISTAKEKIND']._serialized_start=5337
-  _globals['_MISTAKEKIND']._serialized_end=5538
-  _globals['_ORIGIN']._serialized_start=5540
-  _globals['_ORIGIN']._serialized_end=5656
-  _globals['_PURPOSE']._serialized_start=5658
-  _globals['_PURPOSE']._serialized_end=5774
-  _globals['_WITHHOLDCAUSE']._serialized_start=5777
-  _globals['_WITHHOLDCAUSE']._serialized_end=6080
-  _globals['_EVENT']._serialized_start=275
-  _globals['_EVENT']._serialized_end=1273
-  _globals['_SLOTCONTENTS']._serialized_start=1275
-  _globals['_SLOTCONTENTS']._serialized_end=1341
-  _globals['_BINLOTS']._serialized_start=1343
-  _globals['_BINLOTS']._serialized_end=1366
-  _globals['_BENCH']._serialized_start=1369
-  _globals['_BENCH']._serialized_end=1932
-  _globals['_BENCH_PLACESENTRY']._serialized_start=1661
-  _globals['_BENCH_PLACESENTRY']._serialized_end=1728
-  _globals['_BENCH_TRAYENTRY']._serialized_start=1730
-  _globals['_BENCH_TRAYENTRY']._serialized_end=1798
-  _globals['_BENCH_BINLOTSENTRY']._serialized_start=1800
-  _globals['_BENCH_BINLOTSENTRY']._serialized_end=1866
-  _globals['_BENCH_UNSEENENTRY']._serialized_start=1868
-  _globals['_BENCH_UNSEENENTRY']._serialized_end=1932
-  _globals['_SOURCING']._serialized_start=1934
-  _globals['_SOURCING']._serialized_end=2016
-  _globals['_PREDICTION']._serialized_start=2018
-  _globals['_PREDICTION']._serialized_end=2143
-  _globals['_PICKS']._serialized_start=2145
-  _globals['_PICKS']._serialized_end=2203
-  _globals['_PASTBUILD']._serialized_start=2205
-  _globals['_PASTBUILD']._serialized_end=2293
-  _globals['_FIRSTPART']._serialized_start=2295
-  _globals['_FIRSTPART']._serialized_end=2351
-  _globals['_UNITSTARTED']._serialized_start=2354
-  _globals['_UNITSTARTED']._serialized_end=3164
-  _globals['_UNITSTARTED_SOURCINGENTRY']._serialized_start=3043
-  _globals['_UNITSTARTED_SOURCINGENTRY']._serialized_end=3111
-  _globals['_UNITSTARTED_HABITWEIGHTSENTRY']._serialized_start=3113
-  _globals['_UNITSTARTED_HABITWEIGHTSENTRY']._serialized_end=3164
-  _globals['_STEPS']._serialized_start=3166
-  _globals['_STEPS']._serialized_end=3186
-  _globals['_OPERATORACTED']._serialized_start=3189
-  _globals['_OPERATORACTED']._serialized_end=3475
-  _globals['_MEASURED']._serialized_start=3477
-  _globals['_MEASURED']._serialized_end=3590
-  _globals['_MISTAKEFOUND']._serialized_start=3593
-  _globals['_MISTAKEFOUND']._serialized_end=3803
-  _globals['_PROBLEMREPORTED']._serialized_start=3805
-  _globals['_PROBLEMREPORTED']._serialized_end=3852
-  _globals['_REFILLED']._serialized_start=3854
-  _globals['_REFILLED']._serialized_end=3904
-  _globals['_PARTLOT']._serialized_start=3906
-  _globals['_PARTLOT']._serialized_end=3942
-  _globals['_TICKED']._serialized_start=3944
-  _globals['_TICKED']._serialized_end=3952
-  _globals['_STEPCOMPLETED']._serialized_start=3955
-  _globals['_STEPCOMPLETED']._serialized_end=4187
-  _globals['_REASONCHAIN']._serialized_start=4190
-  _globals['_REASONCHAIN']._serialized_end=4394
-  _globals['_PARTREQUESTED']._serialized_start=4397
-  _globals['_PARTREQUESTED']._serialized_end=4627
-  _globals['_WITHHELD']._serialized_start=4630
-  _globals['_WITHHELD']._serialized_end=4857
-  _globals['_UNITFINISHED']._serialized_start=4860
-  _globals['_UNITFINISHED']._serialized_end=5285
-  _globals['_ALARMRAISED']._serialized_start=5287
-  _globals['_ALARMRAISED']._serialized_end=5334
+  _globals['_MISTAKEKIND']._serialized_start=5434
+  _globals['_MISTAKEKIND']._serialized_end=5635
+  _globals['_ORIGIN']._serialized_start=5637
+  _globals['_ORIGIN']._serialized_end=5753
+  _globals['_PURPOSE']._serialized_start=5755
+  _globals['_PURPOSE']._serialized_end=5871
+  _globals['_WITHHOLDCAUSE']._serialized_start=5874
+  _globals['_WITHHOLDCAUSE']._serialized_end=6177
+  _globals['_EVENT']._serialized_start=299
+  _globals['_EVENT']._serialized_end=1347
+  _globals['_SLOTCONTENTS']._serialized_start=1349
+  _globals['_SLOTCONTENTS']._serialized_end=1415
+  _globals['_BINLOTS']._serialized_start=1417
+  _globals['_BINLOTS']._serialized_end=1440
+  _globals['_BENCH']._serialized_start=1443
+  _globals['_BENCH']._serialized_end=2006
+  _globals['_BENCH_PLACESENTRY']._serialized_start=1735
+  _globals['_BENCH_PLACESENTRY']._serialized_end=1802
+  _globals['_BENCH_TRAYENTRY']._serialized_start=1804
+  _globals['_BENCH_TRAYENTRY']._serialized_end=1872
+  _globals['_BENCH_BINLOTSENTRY']._serialized_start=1874
+  _globals['_BENCH_BINLOTSENTRY']._serialized_end=1940
+  _globals['_BENCH_UNSEENENTRY']._serialized_start=1942
+  _globals['_BENCH_UNSEENENTRY']._serialized_end=2006
+  _globals['_SOURCING']._serialized_start=2008
+  _globals['_SOURCING']._serialized_end=2090
+  _globals['_PREDICTION']._serialized_start=2092
+  _globals['_PREDICTION']._serialized_end=2217
+  _globals['_PICKS']._serialized_start=2219
+  _globals['_PICKS']._serialized_end=2277
+  _globals['_PASTBUILD']._serialized_start=2279
+  _globals['_PASTBUILD']._serialized_end=2367
+  _globals['_FIRSTPART']._serialized_start=2369
+  _globals['_FIRSTPART']._serialized_end=2425
+  _globals['_UNITSTARTED']._serialized_start=2428
+  _globals['_UNITSTARTED']._serialized_end=3261
+  _globals['_UNITSTARTED_SOURCINGENTRY']._serialized_start=3140
+  _globals['_UNITSTARTED_SOURCINGENTRY']._serialized_end=3208
+  _globals['_UNITSTARTED_HABITWEIGHTSENTRY']._serialized_start=3210
+  _globals['_UNITSTARTED_HABITWEIGHTSENTRY']._serialized_end=3261
+  _globals['_STEPS']._serialized_start=3263
+  _globals['_STEPS']._serialized_end=3283
+  _globals['_OPERATORACTED']._serialized_start=3286
+  _globals['_OPERATORACTED']._serialized_end=3572
+  _globals['_MEASURED']._serialized_start=3574
+  _globals['_MEASURED']._serialized_end=3687
+  _globals['_MISTAKEFOUND']._serialized_start=3690
+  _globals['_MISTAKEFOUND']._serialized_end=3900
+  _globals['_PROBLEMREPORTED']._serialized_start=3902
+  _globals['_PROBLEMREPORTED']._serialized_end=3949
+  _globals['_REFILLED']._serialized_start=3951
+  _globals['_REFILLED']._serialized_end=4001
+  _globals['_PARTLOT']._serialized_start=4003
+  _globals['_PARTLOT']._serialized_end=4039
+  _globals['_TICKED']._serialized_start=4041
+  _globals['_TICKED']._serialized_end=4049
+  _globals['_STEPCOMPLETED']._serialized_start=4052
+  _globals['_STEPCOMPLETED']._serialized_end=4284
+  _globals['_REASONCHAIN']._serialized_start=4287
+  _globals['_REASONCHAIN']._serialized_end=4491
+  _globals['_PARTREQUESTED']._serialized_start=4494
+  _globals['_PARTREQUESTED']._serialized_end=4724
+  _globals['_WITHHELD']._serialized_start=4727
+  _globals['_WITHHELD']._serialized_end=4954
+  _globals['_UNITFINISHED']._serialized_start=4957
+  _globals['_UNITFINISHED']._serialized_end=5382
+  _globals['_ALARMRAISED']._serialized_start=5384
+  _globals['_ALARMRAISED']._serialized_end=5431
 # @@protoc_insertion_point(module_scope)

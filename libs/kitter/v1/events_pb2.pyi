@@ -12,6 +12,7 @@ from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from kitter.v1 import experience_pb2 as _experience_pb2
 from kitter.v1 import fact_pb2 as _fact_pb2
 from kitter.v1 import hunches_pb2 as _hunches_pb2
+from kitter.v1 import layout_pb2 as _layout_pb2
 from kitter.v1 import moves_pb2 as _moves_pb2
 from kitter.v1 import observations_pb2 as _observations_pb2
 from kitter.v1 import recipe_pb2 as _recipe_pb2
@@ -207,6 +208,7 @@ class Event(_message.Message):
     MEASURED_FIELD_NUMBER: _builtins.int
     MISTAKE_FOUND_FIELD_NUMBER: _builtins.int
     PROBLEM_REPORTED_FIELD_NUMBER: _builtins.int
+    SETUP_CHANGED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique in the cell, and the same when a publish is tried again. State derives its ids from the log position."""
     cell: _builtins.str
@@ -295,6 +297,10 @@ class Event(_message.Message):
     def problem_reported(self) -> Global___ProblemReported:
         """From state, for a person."""
 
+    @_builtins.property
+    def setup_changed(self) -> _layout_pb2.SetupChanged:
+        """From state, for a person or a changed cell file."""
+
     def __init__(
         self,
         *,
@@ -323,12 +329,13 @@ class Event(_message.Message):
         measured: Global___Measured | None = ...,
         mistake_found: Global___MistakeFound | None = ...,
         problem_reported: Global___ProblemReported | None = ...,
+        setup_changed: _layout_pb2.SetupChanged | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["alarm_raised", b"alarm_raised", "kind", b"kind", "measured", b"measured", "mistake_found", b"mistake_found", "move_ended", b"move_ended", "move_started", b"move_started", "observed", b"observed", "operator_acted", b"operator_acted", "part_requested", b"part_requested", "problem_reported", b"problem_reported", "refilled", b"refilled", "robot_held", b"robot_held", "robot_resumed", b"robot_resumed", "step_completed", b"step_completed", "task_approved", b"task_approved", "ticked", b"ticked", "unit_finished", b"unit_finished", "unit_started", b"unit_started", "wall_time", b"wall_time", "withheld", b"withheld"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["alarm_raised", b"alarm_raised", "kind", b"kind", "measured", b"measured", "mistake_found", b"mistake_found", "move_ended", b"move_ended", "move_started", b"move_started", "observed", b"observed", "operator_acted", b"operator_acted", "part_requested", b"part_requested", "problem_reported", b"problem_reported", "refilled", b"refilled", "robot_held", b"robot_held", "robot_resumed", b"robot_resumed", "setup_changed", b"setup_changed", "step_completed", b"step_completed", "task_approved", b"task_approved", "ticked", b"ticked", "unit_finished", b"unit_finished", "unit_started", b"unit_started", "wall_time", b"wall_time", "withheld", b"withheld"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarm_raised", b"alarm_raised", "cell", b"cell", "id", b"id", "kind", b"kind", "measured", b"measured", "mistake_found", b"mistake_found", "move_ended", b"move_ended", "move_started", b"move_started", "observed", b"observed", "operator_acted", b"operator_acted", "part_requested", b"part_requested", "position", b"position", "problem_reported", b"problem_reported", "refilled", b"refilled", "robot_held", b"robot_held", "robot_resumed", b"robot_resumed", "source", b"source", "step_completed", b"step_completed", "task_approved", b"task_approved", "ticked", b"ticked", "time_s", b"time_s", "trace", b"trace", "unit_finished", b"unit_finished", "unit_started", b"unit_started", "wall_time", b"wall_time", "withheld", b"withheld"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarm_raised", b"alarm_raised", "cell", b"cell", "id", b"id", "kind", b"kind", "measured", b"measured", "mistake_found", b"mistake_found", "move_ended", b"move_ended", "move_started", b"move_started", "observed", b"observed", "operator_acted", b"operator_acted", "part_requested", b"part_requested", "position", b"position", "problem_reported", b"problem_reported", "refilled", b"refilled", "robot_held", b"robot_held", "robot_resumed", b"robot_resumed", "setup_changed", b"setup_changed", "source", b"source", "step_completed", b"step_completed", "task_approved", b"task_approved", "ticked", b"ticked", "time_s", b"time_s", "trace", b"trace", "unit_finished", b"unit_finished", "unit_started", b"unit_started", "wall_time", b"wall_time", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["observed", "unit_started", "operator_acted", "ticked", "step_completed", "part_requested", "withheld", "unit_finished", "move_started", "move_ended", "robot_held", "robot_resumed", "alarm_raised", "refilled", "task_approved", "measured", "mistake_found", "problem_reported"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["observed", "unit_started", "operator_acted", "ticked", "step_completed", "part_requested", "withheld", "unit_finished", "move_started", "move_ended", "robot_held", "robot_resumed", "alarm_raised", "refilled", "task_approved", "measured", "mistake_found", "problem_reported", "setup_changed"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -767,6 +774,7 @@ class UnitStarted(_message.Message):
     REWORK_FIELD_NUMBER: _builtins.int
     EARLIER_FIELD_NUMBER: _builtins.int
     JUDGE_FIELD_NUMBER: _builtins.int
+    SETUP_VERSION_FIELD_NUMBER: _builtins.int
     serial: _builtins.str
     """The unit's serial number."""
     order: _builtins.str
@@ -789,6 +797,8 @@ class UnitStarted(_message.Message):
     """True if the unit is on the fixture half built. Nothing is decided until a person confirms its progress."""
     rework: _builtins.int
     """Counts the times that a finished or scrapped unit has come back; 0 for a new unit."""
+    setup_version: _builtins.int
+    """The version of the cell's set-up; 0 from before it had any."""
     @_builtins.property
     def recipe(self) -> _recipe_pb2.Recipe:
         """The released recipe."""
@@ -863,10 +873,11 @@ class UnitStarted(_message.Message):
         rework: _builtins.int = ...,
         earlier: _abc.Iterable[Global___StepCompleted] | None = ...,
         judge: _hunches_pb2.Judge | None = ...,
+        setup_version: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "judge", b"judge", "recipe", b"recipe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "confirmed", b"confirmed", "doubt_s", b"doubt_s", "earlier", b"earlier", "fixture", b"fixture", "following", b"following", "habit_weights", b"habit_weights", "habits", b"habits", "habits_model_version", b"habits_model_version", "half_built", b"half_built", "judge", b"judge", "link_model_version", b"link_model_version", "operator", b"operator", "order", b"order", "predictions", b"predictions", "reactive", b"reactive", "recipe", b"recipe", "request_life_s", b"request_life_s", "rework", b"rework", "rules", b"rules", "serial", b"serial", "slots", b"slots", "sourcing", b"sourcing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bench", b"bench", "confirmed", b"confirmed", "doubt_s", b"doubt_s", "earlier", b"earlier", "fixture", b"fixture", "following", b"following", "habit_weights", b"habit_weights", "habits", b"habits", "habits_model_version", b"habits_model_version", "half_built", b"half_built", "judge", b"judge", "link_model_version", b"link_model_version", "operator", b"operator", "order", b"order", "predictions", b"predictions", "reactive", b"reactive", "recipe", b"recipe", "request_life_s", b"request_life_s", "rework", b"rework", "rules", b"rules", "serial", b"serial", "setup_version", b"setup_version", "slots", b"slots", "sourcing", b"sourcing"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

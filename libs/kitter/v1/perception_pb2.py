@@ -23,9 +23,10 @@ _sym_db = _symbol_database.Default()
 
 
 from kitter.v1 import observations_pb2 as kitter_dot_v1_dot_observations__pb2
+from kitter.v1 import surveying_pb2 as kitter_dot_v1_dot_surveying__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1akitter/v1/perception.proto\x12\tkitter.v1\x1a\x1ckitter/v1/observations.proto\"\xb2\x01\n\tDetection\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x0b\n\x03x_m\x18\x02 \x01(\x01\x12\x0b\n\x03y_m\x18\x03 \x01(\x01\x12\x0f\n\x07yaw_rad\x18\x04 \x01(\x01\x12\r\n\x05score\x18\x05 \x01(\x01\x12\x0c\n\x04sure\x18\x06 \x01(\x08\x12\x1a\n\rgrasp_yaw_rad\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08length_m\x18\x08 \x01(\x01\x12\x0f\n\x07width_m\x18\t \x01(\x01\x42\x10\n\x0e_grasp_yaw_rad\"\x9f\x01\n\nPlaceScene\x12\x14\n\x0c\x66rame_time_s\x18\x01 \x01(\x01\x12\x0f\n\x07visible\x18\x02 \x01(\x08\x12\x1d\n\x04zone\x18\x03 \x01(\x0e\x32\x0f.kitter.v1.Zone\x12(\n\ndetections\x18\x04 \x03(\x0b\x32\x14.kitter.v1.Detection\x12!\n\x06unseen\x18\x05 \x01(\x0e\x32\x11.kitter.v1.Unseen\"{\n\x05Scene\x12,\n\x06places\x18\x01 \x03(\x0b\x32\x1c.kitter.v1.Scene.PlacesEntry\x1a\x44\n\x0bPlacesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.kitter.v1.PlaceScene:\x02\x38\x01\"\x11\n\x0fGetSceneRequest\"3\n\x10GetSceneResponse\x12\x1f\n\x05scene\x18\x01 \x01(\x0b\x32\x10.kitter.v1.Scene\"2\n\x11GetPictureRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\r\n\x05plain\x18\x02 \x01(\x08\"8\n\x12GetPictureResponse\x12\x0c\n\x04jpeg\x18\x01 \x01(\x0c\x12\x14\n\x0c\x66rame_time_s\x18\x02 \x01(\x01\"2\n\x12\x43heckCameraRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04\x61new\x18\x02 \x01(\x08\"\'\n\x13\x43heckCameraResponse\x12\x10\n\x08shift_px\x18\x01 \x01(\x01\"7\n\x07Picture\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\x12\x0c\n\x04jpeg\x18\x03 \x01(\x0c*M\n\x04Zone\x12\x14\n\x10ZONE_UNSPECIFIED\x10\x00\x12\x0e\n\nZONE_CLEAR\x10\x01\x12\r\n\tZONE_HAND\x10\x02\x12\x10\n\x0cZONE_FOREIGN\x10\x03\x32\xf1\x01\n\x11PerceptionService\x12\x43\n\x08GetScene\x12\x1a.kitter.v1.GetSceneRequest\x1a\x1b.kitter.v1.GetSceneResponse\x12I\n\nGetPicture\x12\x1c.kitter.v1.GetPictureRequest\x1a\x1d.kitter.v1.GetPictureResponse\x12L\n\x0b\x43heckCamera\x12\x1d.kitter.v1.CheckCameraRequest\x1a\x1e.kitter.v1.CheckCameraResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1akitter/v1/perception.proto\x12\tkitter.v1\x1a\x1ckitter/v1/observations.proto\x1a\x19kitter/v1/surveying.proto\"\xb2\x01\n\tDetection\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x0b\n\x03x_m\x18\x02 \x01(\x01\x12\x0b\n\x03y_m\x18\x03 \x01(\x01\x12\x0f\n\x07yaw_rad\x18\x04 \x01(\x01\x12\r\n\x05score\x18\x05 \x01(\x01\x12\x0c\n\x04sure\x18\x06 \x01(\x08\x12\x1a\n\rgrasp_yaw_rad\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08length_m\x18\x08 \x01(\x01\x12\x0f\n\x07width_m\x18\t \x01(\x01\x42\x10\n\x0e_grasp_yaw_rad\"\x9f\x01\n\nPlaceScene\x12\x14\n\x0c\x66rame_time_s\x18\x01 \x01(\x01\x12\x0f\n\x07visible\x18\x02 \x01(\x08\x12\x1d\n\x04zone\x18\x03 \x01(\x0e\x32\x0f.kitter.v1.Zone\x12(\n\ndetections\x18\x04 \x03(\x0b\x32\x14.kitter.v1.Detection\x12!\n\x06unseen\x18\x05 \x01(\x0e\x32\x11.kitter.v1.Unseen\"{\n\x05Scene\x12,\n\x06places\x18\x01 \x03(\x0b\x32\x1c.kitter.v1.Scene.PlacesEntry\x1a\x44\n\x0bPlacesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.kitter.v1.PlaceScene:\x02\x38\x01\"\x11\n\x0fGetSceneRequest\"3\n\x10GetSceneResponse\x12\x1f\n\x05scene\x18\x01 \x01(\x0b\x32\x10.kitter.v1.Scene\"2\n\x11GetPictureRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\r\n\x05plain\x18\x02 \x01(\x08\"8\n\x12GetPictureResponse\x12\x0c\n\x04jpeg\x18\x01 \x01(\x0c\x12\x14\n\x0c\x66rame_time_s\x18\x02 \x01(\x01\"2\n\x12\x43heckCameraRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04\x61new\x18\x02 \x01(\x08\"\'\n\x13\x43heckCameraResponse\x12\x10\n\x08shift_px\x18\x01 \x01(\x01\"7\n\x07Picture\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\x12\x0c\n\x04jpeg\x18\x03 \x01(\x0c*M\n\x04Zone\x12\x14\n\x10ZONE_UNSPECIFIED\x10\x00\x12\x0e\n\nZONE_CLEAR\x10\x01\x12\r\n\tZONE_HAND\x10\x02\x12\x10\n\x0cZONE_FOREIGN\x10\x03\x32\xf3\x06\n\x11PerceptionService\x12\x43\n\x08GetScene\x12\x1a.kitter.v1.GetSceneRequest\x1a\x1b.kitter.v1.GetSceneResponse\x12I\n\nGetPicture\x12\x1c.kitter.v1.GetPictureRequest\x1a\x1d.kitter.v1.GetPictureResponse\x12L\n\x0b\x43heckCamera\x12\x1d.kitter.v1.CheckCameraRequest\x1a\x1e.kitter.v1.CheckCameraResponse\x12L\n\x0bListClasses\x12\x1d.kitter.v1.ListClassesRequest\x1a\x1e.kitter.v1.ListClassesResponse\x12I\n\nJudgeViews\x12\x1c.kitter.v1.JudgeViewsRequest\x1a\x1d.kitter.v1.JudgeViewsResponse\x12L\n\x0bGetOutlines\x12\x1d.kitter.v1.GetOutlinesRequest\x1a\x1e.kitter.v1.GetOutlinesResponse\x12@\n\x07GetSpan\x12\x19.kitter.v1.GetSpanRequest\x1a\x1a.kitter.v1.GetSpanResponse\x12[\n\x10StartCalibration\x12\".kitter.v1.StartCalibrationRequest\x1a#.kitter.v1.StartCalibrationResponse\x12U\n\x0eGetCalibration\x12 .kitter.v1.GetCalibrationRequest\x1a!.kitter.v1.GetCalibrationResponse\x12X\n\x0fStopCalibration\x12!.kitter.v1.StopCalibrationRequest\x1a\".kitter.v1.StopCalibrationResponse\x12I\n\nTeachPlace\x12\x1c.kitter.v1.TeachPlaceRequest\x1a\x1d.kitter.v1.TeachPlaceResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,30 +35,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SCENE_PLACESENTRY']._loaded_options = None
   _globals['_SCENE_PLACESENTRY']._serialized_options = b'8\001'
-  _globals['_ZONE']._serialized_start=871
-  _globals['_ZONE']._serialized_end=948
-  _globals['_DETECTION']._serialized_start=72
-  _globals['_DETECTION']._serialized_end=250
-  _globals['_PLACESCENE']._serialized_start=253
-  _globals['_PLACESCENE']._serialized_end=412
-  _globals['_SCENE']._serialized_start=414
-  _globals['_SCENE']._serialized_end=537
-  _globals['_SCENE_PLACESENTRY']._serialized_start=469
-  _globals['_SCENE_PLACESENTRY']._serialized_end=537
-  _globals['_GETSCENEREQUEST']._serialized_start=539
-  _globals['_GETSCENEREQUEST']._serialized_end=556
-  _globals['_GETSCENERESPONSE']._serialized_start=558
-  _globals['_GETSCENERESPONSE']._serialized_end=609
-  _globals['_GETPICTUREREQUEST']._serialized_start=611
-  _globals['_GETPICTUREREQUEST']._serialized_end=661
-  _globals['_GETPICTURERESPONSE']._serialized_start=663
-  _globals['_GETPICTURERESPONSE']._serialized_end=719
-  _globals['_CHECKCAMERAREQUEST']._serialized_start=721
-  _globals['_CHECKCAMERAREQUEST']._serialized_end=771
-  _globals['_CHECKCAMERARESPONSE']._serialized_start=773
-  _globals['_CHECKCAMERARESPONSE']._serialized_end=812
-  _globals['_PICTURE']._serialized_start=814
-  _globals['_PICTURE']._serialized_end=869
-  _globals['_PERCEPTIONSERVICE']._serialized_start=951
-  _globals['_PERCEPTIONSERVICE']._serialized_end=1192
+  _globals['_ZONE']._serialized_start=898
+  _globals['_ZONE']._serialized_end=975
+  _globals['_DETECTION']._serialized_start=99
+  _globals['_DETECTION']._serialized_end=277
+  _globals['_PLACESCENE']._serialized_start=280
+  _globals['_PLACESCENE']._serialized_end=439
+  _globals['_SCENE']._serialized_start=441
+  _globals['_SCENE']._serialized_end=564
+  _globals['_SCENE_PLACESENTRY']._serialized_start=496
+  _globals['_SCENE_PLACESENTRY']._serialized_end=564
+  _globals['_GETSCENEREQUEST']._serialized_start=566
+  _globals['_GETSCENEREQUEST']._serialized_end=583
+  _globals['_GETSCENERESPONSE']._serialized_start=585
+  _globals['_GETSCENERESPONSE']._serialized_end=636
+  _globals['_GETPICTUREREQUEST']._serialized_start=638
+  _globals['_GETPICTUREREQUEST']._serialized_end=688
+  _globals['_GETPICTURERESPONSE']._serialized_start=690
+  _globals['_GETPICTURERESPONSE']._serialized_end=746
+  _globals['_CHECKCAMERAREQUEST']._serialized_start=748
+  _globals['_CHECKCAMERAREQUEST']._serialized_end=798
+  _globals['_CHECKCAMERARESPONSE']._serialized_start=800
+  _globals['_CHECKCAMERARESPONSE']._serialized_end=839
+  _globals['_PICTURE']._serialized_start=841
+  _globals['_PICTURE']._serialized_end=896
+  _globals['_PERCEPTIONSERVICE']._serialized_start=978
+  _globals['_PERCEPTIONSERVICE']._serialized_end=1861
 # @@protoc_insertion_point(module_scope)

@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from kitter.v1 import perception_pb2 as kitter_dot_v1_dot_perception__pb2
+from kitter.v1 import surveying_pb2 as kitter_dot_v1_dot_surveying__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -50,6 +51,46 @@ class PerceptionServiceStub:
                 request_serializer=kitter_dot_v1_dot_perception__pb2.CheckCameraRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_perception__pb2.CheckCameraResponse.FromString,
                 _registered_method=True)
+        self.ListClasses = channel.unary_unary(
+                '/kitter.v1.PerceptionService/ListClasses',
+                request_serializer=kitter_dot_v1_dot_surveying__pb2.ListClassesRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_surveying__pb2.ListClassesResponse.FromString,
+                _registered_method=True)
+        self.JudgeViews = channel.unary_unary(
+                '/kitter.v1.PerceptionService/JudgeViews',
+                request_serializer=kitter_dot_v1_dot_surveying__pb2.JudgeViewsRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_surveying__pb2.JudgeViewsResponse.FromString,
+                _registered_method=True)
+        self.GetOutlines = channel.unary_unary(
+                '/kitter.v1.PerceptionService/GetOutlines',
+                request_serializer=kitter_dot_v1_dot_surveying__pb2.GetOutlinesRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_surveying__pb2.GetOutlinesResponse.FromString,
+                _registered_method=True)
+        self.GetSpan = channel.unary_unary(
+                '/kitter.v1.PerceptionService/GetSpan',
+                request_serializer=kitter_dot_v1_dot_surveying__pb2.GetSpanRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_surveying__pb2.GetSpanResponse.FromString,
+                _registered_method=True)
+        self.StartCalibration = channel.unary_unary(
+                '/kitter.v1.PerceptionService/StartCalibration',
+                request_serializer=kitter_dot_v1_dot_surveying__pb2.StartCalibrationRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_surveying__pb2.StartCalibrationResponse.FromString,
+                _registered_method=True)
+        self.GetCalibration = channel.unary_unary(
+                '/kitter.v1.PerceptionService/GetCalibration',
+                request_serializer=kitter_dot_v1_dot_surveying__pb2.GetCalibrationRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_surveying__pb2.GetCalibrationResponse.FromString,
+                _registered_method=True)
+        self.StopCalibration = channel.unary_unary(
+                '/kitter.v1.PerceptionService/StopCalibration',
+                request_serializer=kitter_dot_v1_dot_surveying__pb2.StopCalibrationRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_surveying__pb2.StopCalibrationResponse.FromString,
+                _registered_method=True)
+        self.TeachPlace = channel.unary_unary(
+                '/kitter.v1.PerceptionService/TeachPlace',
+                request_serializer=kitter_dot_v1_dot_surveying__pb2.TeachPlaceRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_surveying__pb2.TeachPlaceResponse.FromString,
+                _registered_method=True)
 
 
 class PerceptionServiceServicer:
@@ -77,6 +118,62 @@ class PerceptionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListClasses(self, request, context):
+        """The parts that it can tell.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def JudgeViews(self, request, context):
+        """What would keep the cameras from watching a layout's places.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetOutlines(self, request, context):
+        """Where a layout's places and boxes lie in one camera's picture.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSpan(self, request, context):
+        """What a drag across a camera's picture spans on the bench. INVALID_ARGUMENT if it does not meet the bench.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartCalibration(self, request, context):
+        """Begins to collect views of the board while a person moves the arm, in place of any earlier run. It moves nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetCalibration(self, request, context):
+        """How far that has come. Its result holds only once it is saved with a layout.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StopCalibration(self, request, context):
+        """Forgets the run.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TeachPlace(self, request, context):
+        """Takes one picture of a guided build. With the last, the fixture place counts that build's parts.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_PerceptionServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -94,6 +191,46 @@ def add_PerceptionServiceServicer_to_server(servicer, server):
                     servicer.CheckCamera,
                     request_deserializer=kitter_dot_v1_dot_perception__pb2.CheckCameraRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_perception__pb2.CheckCameraResponse.SerializeToString,
+            ),
+            'ListClasses': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListClasses,
+                    request_deserializer=kitter_dot_v1_dot_surveying__pb2.ListClassesRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_surveying__pb2.ListClassesResponse.SerializeToString,
+            ),
+            'JudgeViews': grpc.unary_unary_rpc_method_handler(
+                    servicer.JudgeViews,
+                    request_deserializer=kitter_dot_v1_dot_surveying__pb2.JudgeViewsRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_surveying__pb2.JudgeViewsResponse.SerializeToString,
+            ),
+            'GetOutlines': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetOutlines,
+                    request_deserializer=kitter_dot_v1_dot_surveying__pb2.GetOutlinesRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_surveying__pb2.GetOutlinesResponse.SerializeToString,
+            ),
+            'GetSpan': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSpan,
+                    request_deserializer=kitter_dot_v1_dot_surveying__pb2.GetSpanRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_surveying__pb2.GetSpanResponse.SerializeToString,
+            ),
+            'StartCalibration': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartCalibration,
+                    request_deserializer=kitter_dot_v1_dot_surveying__pb2.StartCalibrationRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_surveying__pb2.StartCalibrationResponse.SerializeToString,
+            ),
+            'GetCalibration': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCalibration,
+                    request_deserializer=kitter_dot_v1_dot_surveying__pb2.GetCalibrationRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_surveying__pb2.GetCalibrationResponse.SerializeToString,
+            ),
+            'StopCalibration': grpc.unary_unary_rpc_method_handler(
+                    servicer.StopCalibration,
+                    request_deserializer=kitter_dot_v1_dot_surveying__pb2.StopCalibrationRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_surveying__pb2.StopCalibrationResponse.SerializeToString,
+            ),
+            'TeachPlace': grpc.unary_unary_rpc_method_handler(
+                    servicer.TeachPlace,
+                    request_deserializer=kitter_dot_v1_dot_surveying__pb2.TeachPlaceRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_surveying__pb2.TeachPlaceResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -178,6 +315,222 @@ class PerceptionService:
             '/kitter.v1.PerceptionService/CheckCamera',
             kitter_dot_v1_dot_perception__pb2.CheckCameraRequest.SerializeToString,
             kitter_dot_v1_dot_perception__pb2.CheckCameraResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListClasses(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.PerceptionService/ListClasses',
+            kitter_dot_v1_dot_surveying__pb2.ListClassesRequest.SerializeToString,
+            kitter_dot_v1_dot_surveying__pb2.ListClassesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def JudgeViews(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.PerceptionService/JudgeViews',
+            kitter_dot_v1_dot_surveying__pb2.JudgeViewsRequest.SerializeToString,
+            kitter_dot_v1_dot_surveying__pb2.JudgeViewsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetOutlines(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.PerceptionService/GetOutlines',
+            kitter_dot_v1_dot_surveying__pb2.GetOutlinesRequest.SerializeToString,
+            kitter_dot_v1_dot_surveying__pb2.GetOutlinesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSpan(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.PerceptionService/GetSpan',
+            kitter_dot_v1_dot_surveying__pb2.GetSpanRequest.SerializeToString,
+            kitter_dot_v1_dot_surveying__pb2.GetSpanResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartCalibration(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.PerceptionService/StartCalibration',
+            kitter_dot_v1_dot_surveying__pb2.StartCalibrationRequest.SerializeToString,
+            kitter_dot_v1_dot_surveying__pb2.StartCalibrationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCalibration(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.PerceptionService/GetCalibration',
+            kitter_dot_v1_dot_surveying__pb2.GetCalibrationRequest.SerializeToString,
+            kitter_dot_v1_dot_surveying__pb2.GetCalibrationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StopCalibration(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.PerceptionService/StopCalibration',
+            kitter_dot_v1_dot_surveying__pb2.StopCalibrationRequest.SerializeToString,
+            kitter_dot_v1_dot_surveying__pb2.StopCalibrationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TeachPlace(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.PerceptionService/TeachPlace',
+            kitter_dot_v1_dot_surveying__pb2.TeachPlaceRequest.SerializeToString,
+            kitter_dot_v1_dot_surveying__pb2.TeachPlaceResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -6,6 +6,7 @@ What the cameras see. Lengths are in metres, in the robot controller's base fram
 from collections import abc as _abc
 from grpc import aio as _aio
 from kitter.v1 import perception_pb2 as _perception_pb2
+from kitter.v1 import surveying_pb2 as _surveying_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -39,6 +40,22 @@ class PerceptionServiceStub:
     """The newest frame of a camera with its detections drawn. UNAVAILABLE before the first frame."""
     CheckCamera: _grpc.UnaryUnaryMultiCallable[_perception_pb2.CheckCameraRequest, _perception_pb2.CheckCameraResponse]
     """Ends the withholding of a camera that moved, if it is back where it was. FAILED_PRECONDITION says why it is not."""
+    ListClasses: _grpc.UnaryUnaryMultiCallable[_surveying_pb2.ListClassesRequest, _surveying_pb2.ListClassesResponse]
+    """The parts that it can tell."""
+    JudgeViews: _grpc.UnaryUnaryMultiCallable[_surveying_pb2.JudgeViewsRequest, _surveying_pb2.JudgeViewsResponse]
+    """What would keep the cameras from watching a layout's places."""
+    GetOutlines: _grpc.UnaryUnaryMultiCallable[_surveying_pb2.GetOutlinesRequest, _surveying_pb2.GetOutlinesResponse]
+    """Where a layout's places and boxes lie in one camera's picture."""
+    GetSpan: _grpc.UnaryUnaryMultiCallable[_surveying_pb2.GetSpanRequest, _surveying_pb2.GetSpanResponse]
+    """What a drag across a camera's picture spans on the bench. INVALID_ARGUMENT if it does not meet the bench."""
+    StartCalibration: _grpc.UnaryUnaryMultiCallable[_surveying_pb2.StartCalibrationRequest, _surveying_pb2.StartCalibrationResponse]
+    """Begins to collect views of the board while a person moves the arm, in place of any earlier run. It moves nothing."""
+    GetCalibration: _grpc.UnaryUnaryMultiCallable[_surveying_pb2.GetCalibrationRequest, _surveying_pb2.GetCalibrationResponse]
+    """How far that has come. Its result holds only once it is saved with a layout."""
+    StopCalibration: _grpc.UnaryUnaryMultiCallable[_surveying_pb2.StopCalibrationRequest, _surveying_pb2.StopCalibrationResponse]
+    """Forgets the run."""
+    TeachPlace: _grpc.UnaryUnaryMultiCallable[_surveying_pb2.TeachPlaceRequest, _surveying_pb2.TeachPlaceResponse]
+    """Takes one picture of a guided build. With the last, the fixture place counts that build's parts."""
 
 @_typing.type_check_only
 class PerceptionServiceAsyncStub(PerceptionServiceStub):
@@ -51,6 +68,22 @@ class PerceptionServiceAsyncStub(PerceptionServiceStub):
     """The newest frame of a camera with its detections drawn. UNAVAILABLE before the first frame."""
     CheckCamera: _aio.UnaryUnaryMultiCallable[_perception_pb2.CheckCameraRequest, _perception_pb2.CheckCameraResponse]  # type: ignore[assignment]
     """Ends the withholding of a camera that moved, if it is back where it was. FAILED_PRECONDITION says why it is not."""
+    ListClasses: _aio.UnaryUnaryMultiCallable[_surveying_pb2.ListClassesRequest, _surveying_pb2.ListClassesResponse]  # type: ignore[assignment]
+    """The parts that it can tell."""
+    JudgeViews: _aio.UnaryUnaryMultiCallable[_surveying_pb2.JudgeViewsRequest, _surveying_pb2.JudgeViewsResponse]  # type: ignore[assignment]
+    """What would keep the cameras from watching a layout's places."""
+    GetOutlines: _aio.UnaryUnaryMultiCallable[_surveying_pb2.GetOutlinesRequest, _surveying_pb2.GetOutlinesResponse]  # type: ignore[assignment]
+    """Where a layout's places and boxes lie in one camera's picture."""
+    GetSpan: _aio.UnaryUnaryMultiCallable[_surveying_pb2.GetSpanRequest, _surveying_pb2.GetSpanResponse]  # type: ignore[assignment]
+    """What a drag across a camera's picture spans on the bench. INVALID_ARGUMENT if it does not meet the bench."""
+    StartCalibration: _aio.UnaryUnaryMultiCallable[_surveying_pb2.StartCalibrationRequest, _surveying_pb2.StartCalibrationResponse]  # type: ignore[assignment]
+    """Begins to collect views of the board while a person moves the arm, in place of any earlier run. It moves nothing."""
+    GetCalibration: _aio.UnaryUnaryMultiCallable[_surveying_pb2.GetCalibrationRequest, _surveying_pb2.GetCalibrationResponse]  # type: ignore[assignment]
+    """How far that has come. Its result holds only once it is saved with a layout."""
+    StopCalibration: _aio.UnaryUnaryMultiCallable[_surveying_pb2.StopCalibrationRequest, _surveying_pb2.StopCalibrationResponse]  # type: ignore[assignment]
+    """Forgets the run."""
+    TeachPlace: _aio.UnaryUnaryMultiCallable[_surveying_pb2.TeachPlaceRequest, _surveying_pb2.TeachPlaceResponse]  # type: ignore[assignment]
+    """Takes one picture of a guided build. With the last, the fixture place counts that build's parts."""
 
 class PerceptionServiceServicer(metaclass=_abc_1.ABCMeta):
     """Turns frames into counts and poses of parts by place. Knows no recipe."""
@@ -78,5 +111,69 @@ class PerceptionServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_perception_pb2.CheckCameraResponse, _abc.Awaitable[_perception_pb2.CheckCameraResponse]]:
         """Ends the withholding of a camera that moved, if it is back where it was. FAILED_PRECONDITION says why it is not."""
+
+    @_abc_1.abstractmethod
+    def ListClasses(
+        self,
+        request: _surveying_pb2.ListClassesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_surveying_pb2.ListClassesResponse, _abc.Awaitable[_surveying_pb2.ListClassesResponse]]:
+        """The parts that it can tell."""
+
+    @_abc_1.abstractmethod
+    def JudgeViews(
+        self,
+        request: _surveying_pb2.JudgeViewsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_surveying_pb2.JudgeViewsResponse, _abc.Awaitable[_surveying_pb2.JudgeViewsResponse]]:
+        """What would keep the cameras from watching a layout's places."""
+
+    @_abc_1.abstractmethod
+    def GetOutlines(
+        self,
+        request: _surveying_pb2.GetOutlinesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_surveying_pb2.GetOutlinesResponse, _abc.Awaitable[_surveying_pb2.GetOutlinesResponse]]:
+        """Where a layout's places and boxes lie in one camera's picture."""
+
+    @_abc_1.abstractmethod
+    def GetSpan(
+        self,
+        request: _surveying_pb2.GetSpanRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_surveying_pb2.GetSpanResponse, _abc.Awaitable[_surveying_pb2.GetSpanResponse]]:
+        """What a drag across a camera's picture spans on the bench. INVALID_ARGUMENT if it does not meet the bench."""
+
+    @_abc_1.abstractmethod
+    def StartCalibration(
+        self,
+        request: _surveying_pb2.StartCalibrationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_surveying_pb2.StartCalibrationResponse, _abc.Awaitable[_surveying_pb2.StartCalibrationResponse]]:
+        """Begins to collect views of the board while a person moves the arm, in place of any earlier run. It moves nothing."""
+
+    @_abc_1.abstractmethod
+    def GetCalibration(
+        self,
+        request: _surveying_pb2.GetCalibrationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_surveying_pb2.GetCalibrationResponse, _abc.Awaitable[_surveying_pb2.GetCalibrationResponse]]:
+        """How far that has come. Its result holds only once it is saved with a layout."""
+
+    @_abc_1.abstractmethod
+    def StopCalibration(
+        self,
+        request: _surveying_pb2.StopCalibrationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_surveying_pb2.StopCalibrationResponse, _abc.Awaitable[_surveying_pb2.StopCalibrationResponse]]:
+        """Forgets the run."""
+
+    @_abc_1.abstractmethod
+    def TeachPlace(
+        self,
+        request: _surveying_pb2.TeachPlaceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_surveying_pb2.TeachPlaceResponse, _abc.Awaitable[_surveying_pb2.TeachPlaceResponse]]:
+        """Takes one picture of a guided build. With the last, the fixture place counts that build's parts."""
 
 def add_PerceptionServiceServicer_to_server(servicer: PerceptionServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -22,9 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from kitter.v1 import layout_pb2 as kitter_dot_v1_dot_layout__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18kitter/v1/transfer.proto\x12\tkitter.v1\"\xc9\x01\n\tWorkpiece\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06size_m\x18\x02 \x03(\x01\x12\x14\n\x07mass_kg\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07\x66ragile\x18\x04 \x01(\x08\x12\x38\n\nproperties\x18\x05 \x03(\x0b\x32$.kitter.v1.Workpiece.PropertiesEntry\x1a\x31\n\x0fPropertiesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_mass_kg\"\xe2\x01\n\x06\x41\x63tion\x12\'\n\tprimitive\x18\x01 \x01(\x0e\x32\x14.kitter.v1.Primitive\x12\x1d\n\x04site\x18\x02 \x01(\x0e\x32\x0f.kitter.v1.Site\x12\x10\n\x08height_m\x18\x03 \x01(\x01\x12\x11\n\topening_m\x18\x04 \x01(\x01\x12\x0f\n\x07\x66orce_n\x18\x05 \x01(\x01\x12\x13\n\x0bspeed_share\x18\x06 \x01(\x01\x12\x10\n\x08offset_m\x18\x07 \x03(\x01\x12\x11\n\tangle_rad\x18\x08 \x01(\x01\x12\x10\n\x08radius_m\x18\t \x01(\x01\x12\x0e\n\x06\x63ycles\x18\n \x01(\r\"\xb4\x02\n\x04Task\x12\r\n\x05skill\x18\x01 \x01(\t\x12\'\n\tworkpiece\x18\x02 \x01(\x0b\x32\x14.kitter.v1.Workpiece\x12\"\n\x07\x61\x63tions\x18\x03 \x03(\x0b\x32\x11.kitter.v1.Action\x12\x10\n\x08template\x18\x04 \x01(\t\x12\x12\n\nconfidence\x18\x05 \x01(\x01\x12\n\n\x02id\x18\x06 \x01(\t\x12%\n\x08standing\x18\x07 \x01(\x0e\x32\x13.kitter.v1.Standing\x12\x12\n\ndecided_by\x18\x08 \x03(\t\x12%\n\x07initial\x18\t \x03(\x0e\x32\x14.kitter.v1.Condition\x12#\n\x05\x66inal\x18\n \x03(\x0e\x32\x14.kitter.v1.Condition\x12\x17\n\x0fseated_height_m\x18\x0b \x01(\x01\"i\n\x0fTransferRequest\x12\r\n\x05skill\x18\x01 \x01(\t\x12\'\n\tworkpiece\x18\x02 \x01(\x0b\x32\x14.kitter.v1.Workpiece\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\"O\n\x10TransferResponse\x12\x1d\n\x04task\x18\x01 \x01(\x0b\x32\x0f.kitter.v1.Task\x12\x0c\n\x04\x63\x65ll\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\"\x13\n\x11ListSkillsRequest\"d\n\x05Skill\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\ttemplates\x18\x02 \x03(\t\x12\x0f\n\x07\x63omplex\x18\x03 \x01(\x08\x12\x13\n\x0b\x63ooperative\x18\x04 \x01(\x08\x12\x14\n\x0c\x66ine_grained\x18\x05 \x01(\x08\"6\n\x12ListSkillsResponse\x12 \n\x06skills\x18\x01 \x03(\x0b\x32\x10.kitter.v1.Skill*\xfb\x01\n\tPrimitive\x12\x19\n\x15PRIMITIVE_UNSPECIFIED\x10\x00\x12\x12\n\x0ePRIMITIVE_MOVE\x10\x01\x12\x16\n\x12PRIMITIVE_SURROUND\x10\x02\x12\x13\n\x0fPRIMITIVE_GRASP\x10\x03\x12\x12\n\x0ePRIMITIVE_LIFT\x10\x04\x12\x14\n\x10PRIMITIVE_INSERT\x10\x05\x12\x15\n\x11PRIMITIVE_RELEASE\x10\x06\x12\x12\n\x0ePRIMITIVE_PUSH\x10\x07\x12\x12\n\x0ePRIMITIVE_PULL\x10\x08\x12\x13\n\x0fPRIMITIVE_PRESS\x10\t\x12\x14\n\x10PRIMITIVE_ROTATE\x10\n*>\n\x04Site\x12\x14\n\x10SITE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSITE_SOURCE\x10\x01\x12\x0f\n\x0bSITE_TARGET\x10\x02*\xba\x01\n\tCondition\x12\x19\n\x15\x43ONDITION_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x43ONDITION_GRIPPER_EMPTY\x10\x01\x12\x12\n\x0e\x43ONDITION_HELD\x10\x02\x12\x17\n\x13\x43ONDITION_AT_SOURCE\x10\x03\x12\x17\n\x13\x43ONDITION_AT_TARGET\x10\x04\x12\x19\n\x15\x43ONDITION_TARGET_FREE\x10\x05\x12\x14\n\x10\x43ONDITION_SEATED\x10\x06*{\n\x08Standing\x12\x18\n\x14STANDING_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTANDING_OWN\x10\x01\x12\x17\n\x13STANDING_UNAPPROVED\x10\x02\x12\x15\n\x11STANDING_APPROVED\x10\x03\x12\x13\n\x0fSTANDING_PROVEN\x10\x04\x32\xa1\x01\n\x0fTransferService\x12\x43\n\x08Transfer\x12\x1a.kitter.v1.TransferRequest\x1a\x1b.kitter.v1.TransferResponse\x12I\n\nListSkills\x12\x1c.kitter.v1.ListSkillsRequest\x1a\x1d.kitter.v1.ListSkillsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18kitter/v1/transfer.proto\x12\tkitter.v1\x1a\x16kitter/v1/layout.proto\"\xc9\x01\n\tWorkpiece\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06size_m\x18\x02 \x03(\x01\x12\x14\n\x07mass_kg\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07\x66ragile\x18\x04 \x01(\x08\x12\x38\n\nproperties\x18\x05 \x03(\x0b\x32$.kitter.v1.Workpiece.PropertiesEntry\x1a\x31\n\x0fPropertiesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_mass_kg\"\xe2\x01\n\x06\x41\x63tion\x12\'\n\tprimitive\x18\x01 \x01(\x0e\x32\x14.kitter.v1.Primitive\x12\x1d\n\x04site\x18\x02 \x01(\x0e\x32\x0f.kitter.v1.Site\x12\x10\n\x08height_m\x18\x03 \x01(\x01\x12\x11\n\topening_m\x18\x04 \x01(\x01\x12\x0f\n\x07\x66orce_n\x18\x05 \x01(\x01\x12\x13\n\x0bspeed_share\x18\x06 \x01(\x01\x12\x10\n\x08offset_m\x18\x07 \x03(\x01\x12\x11\n\tangle_rad\x18\x08 \x01(\x01\x12\x10\n\x08radius_m\x18\t \x01(\x01\x12\x0e\n\x06\x63ycles\x18\n \x01(\r\"\xb4\x02\n\x04Task\x12\r\n\x05skill\x18\x01 \x01(\t\x12\'\n\tworkpiece\x18\x02 \x01(\x0b\x32\x14.kitter.v1.Workpiece\x12\"\n\x07\x61\x63tions\x18\x03 \x03(\x0b\x32\x11.kitter.v1.Action\x12\x10\n\x08template\x18\x04 \x01(\t\x12\x12\n\nconfidence\x18\x05 \x01(\x01\x12\n\n\x02id\x18\x06 \x01(\t\x12%\n\x08standing\x18\x07 \x01(\x0e\x32\x13.kitter.v1.Standing\x12\x12\n\ndecided_by\x18\x08 \x03(\t\x12%\n\x07initial\x18\t \x03(\x0e\x32\x14.kitter.v1.Condition\x12#\n\x05\x66inal\x18\n \x03(\x0e\x32\x14.kitter.v1.Condition\x12\x17\n\x0fseated_height_m\x18\x0b \x01(\x01\"i\n\x0fTransferRequest\x12\r\n\x05skill\x18\x01 \x01(\t\x12\'\n\tworkpiece\x18\x02 \x01(\x0b\x32\x14.kitter.v1.Workpiece\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\"O\n\x10TransferResponse\x12\x1d\n\x04task\x18\x01 \x01(\x0b\x32\x0f.kitter.v1.Task\x12\x0c\n\x04\x63\x65ll\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\"\x13\n\x11ListSkillsRequest\"d\n\x05Skill\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\ttemplates\x18\x02 \x03(\t\x12\x0f\n\x07\x63omplex\x18\x03 \x01(\x08\x12\x13\n\x0b\x63ooperative\x18\x04 \x01(\x08\x12\x14\n\x0c\x66ine_grained\x18\x05 \x01(\x08\"6\n\x12ListSkillsResponse\x12 \n\x06skills\x18\x01 \x03(\x0b\x32\x10.kitter.v1.Skill\"6\n\x11JudgeReachRequest\x12!\n\x06layout\x18\x01 \x01(\x0b\x32\x11.kitter.v1.Layout\"&\n\x12JudgeReachResponse\x12\x10\n\x08problems\x18\x01 \x03(\t*\xfb\x01\n\tPrimitive\x12\x19\n\x15PRIMITIVE_UNSPECIFIED\x10\x00\x12\x12\n\x0ePRIMITIVE_MOVE\x10\x01\x12\x16\n\x12PRIMITIVE_SURROUND\x10\x02\x12\x13\n\x0fPRIMITIVE_GRASP\x10\x03\x12\x12\n\x0ePRIMITIVE_LIFT\x10\x04\x12\x14\n\x10PRIMITIVE_INSERT\x10\x05\x12\x15\n\x11PRIMITIVE_RELEASE\x10\x06\x12\x12\n\x0ePRIMITIVE_PUSH\x10\x07\x12\x12\n\x0ePRIMITIVE_PULL\x10\x08\x12\x13\n\x0fPRIMITIVE_PRESS\x10\t\x12\x14\n\x10PRIMITIVE_ROTATE\x10\n*>\n\x04Site\x12\x14\n\x10SITE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSITE_SOURCE\x10\x01\x12\x0f\n\x0bSITE_TARGET\x10\x02*\xba\x01\n\tCondition\x12\x19\n\x15\x43ONDITION_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x43ONDITION_GRIPPER_EMPTY\x10\x01\x12\x12\n\x0e\x43ONDITION_HELD\x10\x02\x12\x17\n\x13\x43ONDITION_AT_SOURCE\x10\x03\x12\x17\n\x13\x43ONDITION_AT_TARGET\x10\x04\x12\x19\n\x15\x43ONDITION_TARGET_FREE\x10\x05\x12\x14\n\x10\x43ONDITION_SEATED\x10\x06*{\n\x08Standing\x12\x18\n\x14STANDING_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTANDING_OWN\x10\x01\x12\x17\n\x13STANDING_UNAPPROVED\x10\x02\x12\x15\n\x11STANDING_APPROVED\x10\x03\x12\x13\n\x0fSTANDING_PROVEN\x10\x04\x32\xec\x01\n\x0fTransferService\x12\x43\n\x08Transfer\x12\x1a.kitter.v1.TransferRequest\x1a\x1b.kitter.v1.TransferResponse\x12I\n\nListSkills\x12\x1c.kitter.v1.ListSkillsRequest\x1a\x1d.kitter.v1.ListSkillsResponse\x12I\n\nJudgeReach\x12\x1c.kitter.v1.JudgeReachRequest\x1a\x1d.kitter.v1.JudgeReachResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,32 +34,36 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_WORKPIECE_PROPERTIESENTRY']._loaded_options = None
   _globals['_WORKPIECE_PROPERTIESENTRY']._serialized_options = b'8\001'
-  _globals['_PRIMITIVE']._serialized_start=1151
-  _globals['_PRIMITIVE']._serialized_end=1402
-  _globals['_SITE']._serialized_start=1404
-  _globals['_SITE']._serialized_end=1466
-  _globals['_CONDITION']._serialized_start=1469
-  _globals['_CONDITION']._serialized_end=1655
-  _globals['_STANDING']._serialized_start=1657
-  _globals['_STANDING']._serialized_end=1780
-  _globals['_WORKPIECE']._serialized_start=40
-  _globals['_WORKPIECE']._serialized_end=241
-  _globals['_WORKPIECE_PROPERTIESENTRY']._serialized_start=180
-  _globals['_WORKPIECE_PROPERTIESENTRY']._serialized_end=229
-  _globals['_ACTION']._serialized_start=244
-  _globals['_ACTION']._serialized_end=470
-  _globals['_TASK']._serialized_start=473
-  _globals['_TASK']._serialized_end=781
-  _globals['_TRANSFERREQUEST']._serialized_start=783
-  _globals['_TRANSFERREQUEST']._serialized_end=888
-  _globals['_TRANSFERRESPONSE']._serialized_start=890
-  _globals['_TRANSFERRESPONSE']._serialized_end=969
-  _globals['_LISTSKILLSREQUEST']._serialized_start=971
-  _globals['_LISTSKILLSREQUEST']._serialized_end=990
-  _globals['_SKILL']._serialized_start=992
-  _globals['_SKILL']._serialized_end=1092
-  _globals['_LISTSKILLSRESPONSE']._serialized_start=1094
-  _globals['_LISTSKILLSRESPONSE']._serialized_end=1148
-  _globals['_TRANSFERSERVICE']._serialized_start=1783
-  _globals['_TRANSFERSERVICE']._serialized_end=1944
+  _globals['_PRIMITIVE']._serialized_start=1271
+  _globals['_PRIMITIVE']._serialized_end=1522
+  _globals['_SITE']._serialized_start=1524
+  _globals['_SITE']._serialized_end=1586
+  _globals['_CONDITION']._serialized_start=1589
+  _globals['_CONDITION']._serialized_end=1775
+  _globals['_STANDING']._serialized_start=1777
+  _globals['_STANDING']._serialized_end=1900
+  _globals['_WORKPIECE']._serialized_start=64
+  _globals['_WORKPIECE']._serialized_end=265
+  _globals['_WORKPIECE_PROPERTIESENTRY']._serialized_start=204
+  _globals['_WORKPIECE_PROPERTIESENTRY']._serialized_end=253
+  _globals['_ACTION']._serialized_start=268
+  _globals['_ACTION']._serialized_end=494
+  _globals['_TASK']._serialized_start=497
+  _globals['_TASK']._serialized_end=805
+  _globals['_TRANSFERREQUEST']._serialized_start=807
+  _globals['_TRANSFERREQUEST']._serialized_end=912
+  _globals['_TRANSFERRESPONSE']._serialized_start=914
+  _globals['_TRANSFERRESPONSE']._serialized_end=993
+  _globals['_LISTSKILLSREQUEST']._serialized_start=995
+  _globals['_LISTSKILLSREQUEST']._serialized_end=1014
+  _globals['_SKILL']._serialized_start=1016
+  _globals['_SKILL']._serialized_end=1116
+  _globals['_LISTSKILLSRESPONSE']._serialized_start=1118
+  _globals['_LISTSKILLSRESPONSE']._serialized_end=1172
+  _globals['_JUDGEREACHREQUEST']._serialized_start=1174
+  _globals['_JUDGEREACHREQUEST']._serialized_end=1228
+  _globals['_JUDGEREACHRESPONSE']._serialized_start=1230
+  _globals['_JUDGEREACHRESPONSE']._serialized_end=1268
+  _globals['_TRANSFERSERVICE']._serialized_start=1903
+  _globals['_TRANSFERSERVICE']._serialized_end=2139
 # @@protoc_insertion_point(module_scope)

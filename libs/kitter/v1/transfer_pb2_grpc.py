@@ -45,6 +45,11 @@ class TransferServiceStub:
                 request_serializer=kitter_dot_v1_dot_transfer__pb2.ListSkillsRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_transfer__pb2.ListSkillsResponse.FromString,
                 _registered_method=True)
+        self.JudgeReach = channel.unary_unary(
+                '/kitter.v1.TransferService/JudgeReach',
+                request_serializer=kitter_dot_v1_dot_transfer__pb2.JudgeReachRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_transfer__pb2.JudgeReachResponse.FromString,
+                _registered_method=True)
 
 
 class TransferServiceServicer:
@@ -65,6 +70,13 @@ class TransferServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def JudgeReach(self, request, context):
+        """Plans the way from home into every bin and slot of a layout that is not in force yet.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TransferServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -77,6 +89,11 @@ def add_TransferServiceServicer_to_server(servicer, server):
                     servicer.ListSkills,
                     request_deserializer=kitter_dot_v1_dot_transfer__pb2.ListSkillsRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_transfer__pb2.ListSkillsResponse.SerializeToString,
+            ),
+            'JudgeReach': grpc.unary_unary_rpc_method_handler(
+                    servicer.JudgeReach,
+                    request_deserializer=kitter_dot_v1_dot_transfer__pb2.JudgeReachRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_transfer__pb2.JudgeReachResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -134,6 +151,33 @@ class TransferService:
             '/kitter.v1.TransferService/ListSkills',
             kitter_dot_v1_dot_transfer__pb2.ListSkillsRequest.SerializeToString,
             kitter_dot_v1_dot_transfer__pb2.ListSkillsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def JudgeReach(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.TransferService/JudgeReach',
+            kitter_dot_v1_dot_transfer__pb2.JudgeReachRequest.SerializeToString,
+            kitter_dot_v1_dot_transfer__pb2.JudgeReachResponse.FromString,
             options,
             channel_credentials,
             insecure,

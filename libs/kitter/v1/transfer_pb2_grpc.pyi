@@ -37,6 +37,8 @@ class TransferServiceStub:
     """NOT_FOUND says that no template of the skill is near enough, or that the rehearsal failed, and why."""
     ListSkills: _grpc.UnaryUnaryMultiCallable[_transfer_pb2.ListSkillsRequest, _transfer_pb2.ListSkillsResponse]
     """The skills that the cell knows, each with its templates."""
+    JudgeReach: _grpc.UnaryUnaryMultiCallable[_transfer_pb2.JudgeReachRequest, _transfer_pb2.JudgeReachResponse]
+    """Plans the way from home into every bin and slot of a layout that is not in force yet."""
 
 @_typing.type_check_only
 class TransferServiceAsyncStub(TransferServiceStub):
@@ -47,6 +49,8 @@ class TransferServiceAsyncStub(TransferServiceStub):
     """NOT_FOUND says that no template of the skill is near enough, or that the rehearsal failed, and why."""
     ListSkills: _aio.UnaryUnaryMultiCallable[_transfer_pb2.ListSkillsRequest, _transfer_pb2.ListSkillsResponse]  # type: ignore[assignment]
     """The skills that the cell knows, each with its templates."""
+    JudgeReach: _aio.UnaryUnaryMultiCallable[_transfer_pb2.JudgeReachRequest, _transfer_pb2.JudgeReachResponse]  # type: ignore[assignment]
+    """Plans the way from home into every bin and slot of a layout that is not in force yet."""
 
 class TransferServiceServicer(metaclass=_abc_1.ABCMeta):
     """Finds the actions for an object, from its own template or the nearest one."""
@@ -66,5 +70,13 @@ class TransferServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_transfer_pb2.ListSkillsResponse, _abc.Awaitable[_transfer_pb2.ListSkillsResponse]]:
         """The skills that the cell knows, each with its templates."""
+
+    @_abc_1.abstractmethod
+    def JudgeReach(
+        self,
+        request: _transfer_pb2.JudgeReachRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_transfer_pb2.JudgeReachResponse, _abc.Awaitable[_transfer_pb2.JudgeReachResponse]]:
+        """Plans the way from home into every bin and slot of a layout that is not in force yet."""
 
 def add_TransferServiceServicer_to_server(servicer: TransferServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

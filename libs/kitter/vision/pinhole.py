@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.transform import Rotation
 
-from kitter.cell.camera import Camera
+from kitter.cell.camera import Optics
 from kitter.cell.places import Place
+from kitter.errors import BadInput
 
 Floats = NDArray[np.float64]
 
@@ -17,11 +18,12 @@ NEAREST_M = 0.05
 
 
 class Pinhole:
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: Optics) -> None:
         self._origin_m = np.array(camera.base_tform_camera.translation_m)
         self._base_rot_camera: Floats = Rotation.from_quat(camera.base_tform_camera.quaternion_xyzw).as_matrix()
         self._focal_px = np.array(camera.focal_px)
         self._centre_px = np.array(camera.centre_px)
+        self._size_px = camera.size_px
         self._distortion = np.array(camera.distortion)
         self._widest_slope = float(np.linalg.norm(np.divide(camera.size_px, self._focal_px))) / 2
 
@@ -48,6 +50,13 @@ class Pinhole:
         """The pixels of a place's corners, shape (4, 2)."""
         x_m, y_m = np.divide(place.size_m, 2) + margin_m
         return self.to_pixels(np.add(place.centre_m, [(-x_m, -y_m, 0), (x_m, -y_m, 0), (x_m, y_m, 0), (-x_m, y_m, 0)]))
+
+    def outline_in_picture(self, name: str, place: Place) -> Floats:
+        """Raises `BadInput` unless all of it is."""
+        outline_px = self.outline(place)
+        if (outline_px < 0).any() or (outline_px > self._size_px).any():
+            raise BadInput(f"the place {name!r} is not wholly in the picture of its camera {place.camera!r}")
+        return outline_px
 
     def angle_of(self, centre_m: ArrayLike, yaw_rad: float) -> float:
         """The direction in the picture, from x toward y, of a level line through `centre_m`."""

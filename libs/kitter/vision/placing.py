@@ -8,7 +8,6 @@ import numpy as np
 
 from kitter.cell.file import Cell
 from kitter.cell.places import Place
-from kitter.errors import BadInput
 from kitter.v1.observations_pb2 import Unseen
 from kitter.v1.perception_pb2 import Detection, PlaceScene
 from kitter.vision.bench.layers import Layers
@@ -26,11 +25,10 @@ class Placing:
         self._pinhole = Pinhole(camera)
         self._layers: dict[str, Layers] = {}
         for name, place in self.places.items():
-            outline_px = self._pinhole.outline(place)
-            if (outline_px < 0).any() or (outline_px > camera.size_px).any():
-                raise BadInput(f"the place {name!r} is not wholly in the picture of its camera {camera_name!r}")
+            outline_px = self._pinhole.outline_in_picture(name, place)
             if memory and place.kind == "fixture" and (build := memory.build(name)):
                 self._layers[name] = Layers(build, outline_px)
+        self.taught_parts = {part for layers in self._layers.values() for part in layers.parts}
 
     def scenes(self, image: Image, parts: Sequence[Found]) -> dict[str, PlaceScene]:
         """What each place holds, as if nothing were in the way."""

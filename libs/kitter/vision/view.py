@@ -48,6 +48,7 @@ class View:
         self.memory = Memory(views_folder, camera, self.camera) if views_folder else None
         self._placing = Placing(cell, camera, self.memory)
         self.places = self._placing.places
+        self.taught_parts = self._placing.taught_parts
         self._silhouettes = Silhouettes(self.camera)
         self._zones = Zones(self.camera, self.places)
         self._px_per_m = max((float(self.pinhole.pixels_per_m(p.centre_m)) for p in self.places.values()), default=0)

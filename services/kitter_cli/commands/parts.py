@@ -121,7 +121,8 @@ def teach_place(
         from kitter_cli.guided_build import teach_place as teach_from_build
 
     taught = teach_from_build(place, recipe, frames or [], config)
-    print_result(f"Taught {place!r} to count {', '.join(sorted(taught))}. It holds from the cell's next start.")
+    when = " It holds from the cell's next start." if frames else ""
+    print_result(f"Taught {place!r} to count {', '.join(taught)}.{when}")
 
 
 @app.command()

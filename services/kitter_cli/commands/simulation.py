@@ -1,4 +1,4 @@
-"""`kitter demo`, `trial` and `shadow`: the cell without its devices."""
+"""`kitter demo`, `devices`, `trial` and `shadow`: the cell without real devices."""
 
 from pathlib import Path
 from typing import Annotated
@@ -22,6 +22,9 @@ def demo(
     units: Annotated[int | None, typer.Option(min=1, help="Stop after this many. Headless, the default is 3.")] = None,
     seed: Seed = 0,
     headless: Annotated[bool, typer.Option("--headless", help="Run at five times real time.")] = False,
+    attended: Annotated[
+        bool, typer.Option("--attended", help="You start each unit and make every touch, at the console.")
+    ] = False,
     record: Recording = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -44,7 +47,7 @@ def demo(
     settings = read_settings().model_copy(update={"clock_rate": HEADLESS_RATE if headless else 1.0})
     built, releases = demo_recipes(settings, recipe)
     settings = with_parts_taught(settings, built)
-    scenario = Scenario(seed=seed, recipes=built, units=units or (3 if headless else None))
+    scenario = Scenario(seed=seed, recipes=built, units=units or (3 if headless else None), attended=attended)
     score = run_to_end(simulate(settings, scenario, releases, Watcher(ready=announce, event=comment), record))
     counts = ("units_completed", "deliveries", "wrong_deliveries", "repeated_deliveries", "operator_wait_s", "cycle_s")
     result = {name: round(getattr(score, name), 1) for name in counts}
@@ -58,6 +61,34 @@ def demo(
         raise typer.Exit(1)
     if scenario.units and not score.finished:
         raise typer.Exit(130)
+
+
+@app.command()
+def devices(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Gets the cell file for `kitter up`, once.")],
+    recipe: Annotated[
+        list[Path] | None, typer.Option(metavar="RECIPE.yaml", help="Whose parts fill the bins; else the gearbox's.")
+    ] = None,
+    seed: Seed = 0,
+) -> None:
+    """Run a simulated robot, camera and pair of hands alone, to set up a cell on them as on real ones."""
+    import os
+    import sys
+
+    from kitter.example import gearbox
+    from kitter.settings import read_settings
+    from kitter_cli import bench
+    from kitter_cli.checks import require_simulator
+    from kitter_cli.scenarios import as_built
+
+    require_simulator()
+    recipes = [as_built(path) for path in recipe] if recipe else [gearbox()]
+    host, contents = bench.lay_out(folder, recipes, seed, read_settings().clock_rate)
+    tell("\n  ".join(["The bins hold:", *contents]))
+    tell(f"With the same KITTER_HOME, run: kitter up --config {folder / bench.CELL_FILE}")
+    tell("To move the held arm by hand, type x y z in millimetres, or: home")
+    module = ("-P", "-m", "kitter_simulator.devices", str(folder / bench.SCENARIO_FILE), host)
+    os.execve(sys.executable, [sys.executable, *module], {**os.environ, "OPENBLAS_NUM_THREADS": "1"})
 
 
 @app.command()

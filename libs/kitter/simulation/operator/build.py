@@ -7,7 +7,7 @@ from kitter.recipes.wire import part_counts
 from kitter.simulation import fixture
 from kitter.simulation.layout import CAMERA
 from kitter.simulation.operator.habits import Habits
-from kitter.simulation.operator.screen import completed_steps
+from kitter.simulation.operator.screen import Screen, completed_steps
 from kitter.simulation.operator.station import Station
 from kitter.simulation.scorer import Handover, Scorer
 from kitter.v1 import events_pb2 as events
@@ -24,6 +24,15 @@ _TOUCH_DONE_AFTER_FRAMES = 12
 
 class UnitGone(Exception):
     """The screen no longer shows the unit."""
+
+
+async def measure(screen: Screen, step: Step) -> None:
+    """As the operator's tool does, in the middle of each limit."""
+    for quantity, limit in step.limits.items():
+        bounds = [bound for bound in (limit.min, limit.max) if bound is not None]
+        value = sum(bounds) / len(bounds)
+        for _ in range(limit.count):
+            await screen.report(Measured(step=step.id, quantity=quantity, value=value, unit=limit.unit or ""))
 
 
 class Build:
@@ -52,7 +61,7 @@ class Build:
                 subtask.arrived = True
                 seats, inside = self._seating.in_view[step.id], self._seating.inside[step.id]
                 await self._station.hands.install(seats, max(1.0, self._habits.step_time_s() - handling_s), inside)
-                await self._measure(step)
+                await measure(self._station.screen, step)
                 self._at_hand -= self._robot_parts(step)
                 handover = await self._finish(step, allowed)
                 subtask.done = True
@@ -110,15 +119,6 @@ class Build:
     async def _wrongly_shown(self) -> list[str]:
         return [name for name in completed_steps(await self._look()) if name not in self._done]
 
-    async def _measure(self, step: Step) -> None:
-        for quantity, limit in step.limits.items():
-            bounds = [bound for bound in (limit.min, limit.max) if bound is not None]
-            value = sum(bounds) / len(bounds)
-            for _ in range(limit.count):
-                await self._station.screen.report(
-                    Measured(step=step.id, quantity=quantity, value=value, unit=limit.unit or "")
-                )
-
     async def _refill_empty_bins(self, progress: Progress) -> None:
         world = self._station.world
         steps = (step for step in self._recipe.steps if step.id not in self._done)
@@ -168,5 +168,5 @@ class Build:
             if new or self._clock.now_s() >= touch_at_s:
                 acted = OperatorActed(undo=new[-1]) if new else OperatorActed(done=step.id)
                 acted.serial, touched = self._serial, True
-                await (self._measure(step) if step.limits and not new else station.screen.touch(acted))
+                await (measure(self._station.screen, step) if step.limits and not new else station.screen.touch(acted))
             await station.pause()

@@ -28,6 +28,9 @@ class Screen(Protocol):
 
     async def resume_robot(self) -> None: ...
 
+    async def views_taken(self) -> int | None:
+        """Of the calibration board; None unless more are asked for."""
+
 
 def completed_steps(progress: Progress) -> list[str]:
     """In the order of completion."""
