@@ -43,15 +43,15 @@ def add_cell_options(group: TyperGroup) -> None:
     def with_only_that_option(cell: str | None = declared) -> None: ...
 
     (option,) = typer.main.get_command(carrier).params
-    for name, command in _commands(group):
+    for name, command in commands_in(group):
         if name not in _NEVER and any(fnmatch(name, pattern) for pattern in _USING_A_CELL):
             command.params.append(option)
 
 
-def _commands(group: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def commands_in(group: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, command in group.commands.items():
         if isinstance(command, TyperGroup):
-            yield from _commands(command, f"{prefix}{name} ")
+            yield from commands_in(command, f"{prefix}{name} ")
         else:
             yield prefix + name, command
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import pytest
 
 from kitter.access.identity import SERVICES
+from kitter.client import Client
+from kitter.v1.archive_pb2 import WatchEventsRequest
 from support.commands import eventually
 from support.kubernetes import CHART, Cluster, cluster
 from support.node import Node
@@ -35,7 +37,17 @@ def deployed(tmp_path_factory):
     with cluster(folder) as api, Node(api, folder, {"KITTER_CLOCK_RATE": "4"}) as node:
         api.helm("install", "a", CHART, "--set", "guests[0].id=b", "--no-hooks")
         node.start("a-neo4j", "a-nats")
-        node.start(*(f"a-{name}" for name in ("admin", "simulator", *SERVICES)))
+        node.start(*(f"a-{name}" for name in ("admin", "train", "simulator", *SERVICES)))
         cell = Deployed(api, node)
         eventually(cell.is_healthy, within_s=240)
         yield cell
+
+
+@pytest.fixture(scope="package")
+def engineer(deployed, tmp_path_factory):
+    """A profile, once the cell has built a unit."""
+    profile = deployed.profile("erika", "engineer", tmp_path_factory.mktemp("people"))
+    with Client.remote(profile) as cell:
+        events = cell.archive.WatchEvents(WatchEventsRequest(after_position=0))
+        next(each for each in events if each.event.HasField("unit_finished"))
+    return profile

@@ -1,9 +1,11 @@
 import subprocess
+from itertools import product
 
 import pytest
 from ruamel.yaml import YAML
 
 from kitter.access.identity import SERVICES
+from kitter.upgrades.kinds import KINDS
 from support.kubernetes import CHART, ROOT, helm
 from support.tools import tool
 
@@ -40,6 +42,14 @@ def test_every_pod_is_locked_down_and_every_workload_is_probed():
             assert container["securityContext"]["readOnlyRootFilesystem"]
             assert container["resources"]["limits"]["memory"]
         assert ("authority" in [each["name"] for each in pod["containers"][0]["volumeMounts"]]) == (name == "a-admin")
+
+
+def test_each_kind_of_model_has_a_value_that_is_gated_and_then_swapped_in():
+    jobs = of_kind("Job", rendered("--set", ",".join(f"models.{kind}=localhost/{kind}:1" for kind in KINDS)))
+    for kind, action in product(KINDS, ("gate", "swap")):
+        pod = jobs[f"a-{kind}-{action}"]["template"]["spec"]
+        assert pod["initContainers"][-1]["image"] == f"localhost/{kind}:1"
+        assert pod["containers"][0]["command"][:5] == ["kitter", "model", action, "/tmp/model", f"--kind={kind}"]
 
 
 def test_only_motion_reaches_a_real_robot(real):

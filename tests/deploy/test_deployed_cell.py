@@ -15,24 +15,12 @@ from kitter.client import Client
 from kitter.errors import KitterError
 from kitter.recordings.file import read_recording
 from kitter.settings import Settings
-from kitter.upgrades.folders import model_folder
 from kitter.v1.archive_pb2 import WatchEventsRequest
 from kitter.v1.motion_pb2 import GetRobotRequest, ResumeRequest
 from kitter.v1.state_pb2 import StartUnitRequest
 from support.commands import eventually, kitter, kitter_json
-from support.history import shuffled_model, twin_model
 from support.kubernetes import CHART
 from support.tools import tool
-
-
-@pytest.fixture(scope="module")
-def engineer(deployed, tmp_path_factory):
-    """A profile, once the cell has built a unit."""
-    profile = deployed.profile("erika", "engineer", tmp_path_factory.mktemp("people"))
-    with Client.remote(profile) as cell:
-        events = cell.archive.WatchEvents(WatchEventsRequest(after_position=0))
-        next(each for each in events if each.event.HasField("unit_finished"))
-    return profile
 
 
 def test_the_cell_builds_and_commands_reach_it_over_tls(deployed, engineer, tmp_path):
@@ -93,7 +81,8 @@ def test_roles_limit_calls_and_a_profile_can_be_renewed_and_revoked(deployed, en
 
 def test_these_are_all_the_open_sockets(deployed):
     own_ports = dict(zip(SERVICES, range(7401, 7409), strict=True))
-    expected = {name: {port, 7410, 7411} for name, port in own_ports.items()} | {"admin": set(), "nats": {7412}}
+    expected = {name: {port, 7410, 7411} for name, port in own_ports.items()} | {"nats": {7412}}
+    expected |= {"admin": set(), "train": set()}
     expected["console"].add(7400)
     for name, ports in expected.items():
         process = psutil.Process(deployed.node.processes[f"a-{name}"].pid)
@@ -109,15 +98,18 @@ def test_metrics_need_their_token_and_hold_all_that_the_alerts_ask_for(deployed,
     tls = ssl.create_default_context(cafile=engineer)
     tls.check_hostname = False
 
-    def scrape(token):
-        connection = HTTPSConnection(deployed.node.address_of["a-archive"], 7411, context=tls)
+    def scrape(token, service="archive"):
+        connection = HTTPSConnection(deployed.node.address_of[f"a-{service}"], 7411, context=tls)
         connection.request("GET", "/metrics", headers={"authorization": f"Bearer {token}"})
         with connection.getresponse() as response:
             return response.status, response.read().decode()
 
     assert scrape("wrong")[0] == 401
-    _, metrics = scrape(Path(deployed.node.environment_of("a-archive")["KITTER_METRICS_TOKEN_FILE"]).read_text())
+    token = Path(deployed.node.environment_of("a-archive")["KITTER_METRICS_TOKEN_FILE"]).read_text()
+    _, metrics = scrape(token)
     assert re.search(r'kitter_moves_total\{outcome="delivered"\} [1-9]', metrics)
+    for name in SERVICES:
+        assert "\nkitter_certificate_expiry_timestamp_seconds{" in scrape(token, name)[1]
     (group,) = YAML(typ="safe").load(CHART / "files/alerts.yaml")["groups"]
     for name in {name for rule in group["rules"] for name in re.findall(r"kitter_\w+", rule["expr"])}:
         assert f"\n{name}" in metrics
@@ -128,29 +120,3 @@ def test_the_services_find_nats_again_after_it_is_killed(deployed):
     eventually(lambda: not deployed.is_healthy())
     deployed.node.start("a-nats")
     eventually(deployed.is_healthy)
-
-
-def test_an_upgrade_gates_its_model_and_a_rollback_brings_the_old_one_back(deployed, engineer, tmp_path):
-    def packed(model):
-        image = kitter("model", "pack", model, "--out", tmp_path / "model.tar").stdout.strip()
-        deployed.node.import_image(tmp_path / "model.tar")
-        return ["upgrade", "a", CHART, "--reuse-values", "--set", f"models.links={image}"]
-
-    def serving():
-        return kitter_json("model", "serving", "--cell", engineer)["links"]["id"]
-
-    def what_must_not_change():
-        secrets = [deployed.cluster.call(f"secrets/a-{name}")["data"] for name in ("authority", "neo4j", "metrics")]
-        return secrets, [each["metadata"]["generation"] for each in deployed.cluster.call("statefulsets")["items"]]
-
-    example, before = model_folder(Settings().link_model).id, what_must_not_change()
-    assert "pre-upgrade" in deployed.cluster.helm(*packed(shuffled_model(tmp_path / "shuffled")), code=1).stderr
-    assert "it is worse" in deployed.node.outputs["a-links-gate"].read_text()
-    assert serving() == example
-
-    deployed.cluster.helm(*packed(twin := twin_model(tmp_path / "twin")))
-    assert serving() == model_folder(twin).id
-    deployed.cluster.helm("rollback", "a", 1)
-    assert serving() == example
-    assert what_must_not_change() == before
-    assert "neither kind nor id" in deployed.cluster.helm("upgrade", "a", CHART, "--set", "cell.id=c", code=1).stderr

@@ -1,8 +1,11 @@
 import asyncio
 import json
-from contextlib import suppress
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from kitter.access.profile import read_profile
@@ -11,9 +14,12 @@ from kitter.errors import KitterError
 from kitter.runtime.bus import connect
 from kitter.runtime.clock import Clock
 from kitter.runtime.log import EventLog
+from kitter.v1.archive_pb2 import ListModelsRequest, WatchEventsRequest
 from kitter.v1.events_pb2 import Event, PartRequested
 from kitter.v1.graph_pb2 import GetBriefingRequest
-from kitter.v1.motion_pb2 import ResumeRequest
+from kitter.v1.motion_pb2 import GetRobotRequest, ResumeRequest
+from kitter.v1.moves_pb2 import OUTCOME_DELIVERED
+from support.commands import eventually
 from support.kubernetes import CHART
 
 GUEST = (
@@ -34,6 +40,55 @@ def credentials(deployed):
         return read_profile(Path(environment["KITTER_PROFILE"])), json.loads(environment["KITTER_ADDRESSES"])
 
     return of
+
+
+def test_while_either_cell_builds_the_others_arm_stands_still(deployed, credentials):
+    def client_of(cell):
+        profile, addresses = credentials(f"{cell}-console")
+        return Client(addresses, profile, cell)
+
+    def robot_of(cell):
+        return cell.motion.GetRobot(GetRobotRequest())
+
+    def answers(cell):
+        with suppress(KitterError):
+            return robot_of(cell) and cell.archive.ListModels(ListModelsRequest())
+
+    def is_free_and_at_rest(cell):
+        if hold_id := (before := robot_of(cell)).hold_id:
+            with suppress(KitterError):
+                cell.motion.Resume(ResumeRequest(hold_id=hold_id))
+        time.sleep(1)
+        after = robot_of(cell)
+        is_free = before.epoch and after.epoch and not (before.request_id or after.request_id)
+        return is_free and np.allclose(before.arm.joints_rad, after.arm.joints_rad, rtol=0, atol=1e-4) and after
+
+    def delivers(busy, idle):
+        """The idle arm is not held, so a request that reached it would move it."""
+        rest = eventually(lambda: is_free_and_at_rest(idle))
+        events = busy.archive.WatchEvents(WatchEventsRequest(), timeout=240)
+        deployed.node.start(f"{names[busy]}-state")
+        with ThreadPoolExecutor(1) as pool:
+            delivery = pool.submit(next, (e for e in events if e.event.move_ended.outcome == OUTCOME_DELIVERED))
+            poses = {busy: [], idle: []}
+            while wait([delivery], 0.1).not_done:
+                for cell, seen in poses.items():
+                    seen.extend(filter(None, [robot_of(cell).arm.joints_rad[:]]))
+        assert delivery.result().event.cell == names[busy]
+        assert np.ptp(poses[busy], axis=0).max() > 0.1
+        assert np.abs(np.subtract(poses[idle], rest.arm.joints_rad)).max() < 1e-3
+
+    guests = [f"b-{name}" for name in ("simulator", "perception", "motion", "transfer", "archive")]
+    with client_of("a") as host, client_of("b") as guest, ExitStack() as stack:
+        names = {host: "a", guest: "b"}
+        deployed.node.stop("a-state")
+        deployed.node.start(*guests)
+        for name in guests:
+            stack.callback(deployed.node.stop, name)
+        eventually(lambda: answers(guest))
+        delivers(guest, idle=host)
+        deployed.node.stop("b-state")
+        delivers(host, idle=guest)
 
 
 def test_the_guest_uses_the_graph_and_cannot_start_the_hosts_arm(credentials):

@@ -4,6 +4,8 @@ import hashlib
 import random
 import shutil
 
+from kitter.builds.files import Build, Recorded, Row
+from kitter.builds.model import save_model
 from kitter.example import gearbox
 from kitter.example.variants import training_variants
 from kitter.links.datasets import Dataset
@@ -23,13 +25,15 @@ def store_frame(home, contents):
     return sha256
 
 
-async def log_unit(runtime, serial):
+async def log_unit(runtime, serial, order=None):
     """A gearbox, with one frame that its record cites and one that it does not. Returns once the graph has it."""
     recipe = to_message(gearbox())
     cited, passing = (store_frame(runtime.home, f"{serial} {use}".encode()) for use in ("cited", "passing"))
     steps = [
         StepCompleted(serial=serial, step=step.id, parts=step.parts, frame_sha256=[cited]) for step in recipe.steps
     ]
+    if order:
+        steps.sort(key=lambda step: order.index(step.step))
     unit = UnitFinished(serial=serial, product=recipe.product, recipe_version=recipe.version, steps=steps)
     for event in (
         Event(unit_started=UnitStarted(serial=serial, recipe=recipe)),
@@ -63,4 +67,16 @@ def shuffled_model(folder):
     parts = [tail for _, relation, tail in facts if relation == PICKS]
     random.Random(0).shuffle(parts)
     train(Dataset([(h, r, parts.pop() if r == PICKS else t) for h, r, t in facts]), folder, method="paths", steps=30)
+    return folder
+
+
+def habits_model(folder, **steps_by_operator):
+    """Five builds of the gearbox by each operator, and the cell's own weights."""
+    builds = [
+        Build(f"{operator} {number}", "gearbox", operator, tuple(Row(step, (step,)) for step in steps))
+        for operator, steps in steps_by_operator.items()
+        for number in range(5)
+    ]
+    folder.mkdir()
+    save_model(folder, Recorded(builds, {"gearbox": [step.id for step in gearbox().steps]}, {}), {}, {}, {})
     return folder

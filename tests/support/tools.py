@@ -1,4 +1,4 @@
-"""Helm, the Kubernetes API server and other programs, which micromamba fetches once into the user's cache."""
+"""Helm, the Kubernetes API server and other programs, which are fetched once into the user's cache."""
 
 import hashlib
 import shutil
@@ -9,7 +9,10 @@ import pytest
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-PACKAGES = ("docker-compose", "etcd", "grpcurl", "kubernetes-helm=4", "kubernetes-server=1.34", "prometheus")
+from kitter.launch.nats_binary import fetch_from_debian
+
+PACKAGES = ("docker-compose", "etcd", "grpcurl", "kubernetes-helm=4", "kubernetes-server=1.34")
+FROM_DEBIAN = ("prometheus", "promtool")
 
 
 @cache
@@ -25,4 +28,8 @@ def tool(name):
             create = ["micromamba", "create", "--quiet", "--yes", "--prefix", folder, "--channel", "conda-forge"]
             subprocess.run([*create, *PACKAGES], check=True)
             (folder / "complete").touch()
+        if name in FROM_DEBIAN and not (folder / "bin" / name).exists():
+            (partial := folder / "partial").write_bytes(fetch_from_debian(name))
+            partial.chmod(0o755)
+            partial.rename(folder / "bin" / name)
     return str(folder / "bin" / name)

@@ -66,20 +66,20 @@ def ensure_nats_server(setting: Path | None) -> Path:
     return target
 
 
-def fetch_from_debian() -> bytes:
+def fetch_from_debian(name: str = "nats-server") -> bytes:
     """Download Debian 13's package from this machine's own mirror, with an apt state of its own. apt checks it."""
     with tempfile.TemporaryDirectory() as scratch:
 
         def run(*command: str) -> str:
             result = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
             if result.returncode:
-                raise Unavailable(f"nats-server could not be fetched from Debian: {result.stderr.strip()}\n{_ADVICE}")
+                raise Unavailable(f"{name} could not be fetched from Debian: {result.stderr.strip()}\n{_ADVICE}")
             return result.stdout
 
         listed = run("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)", "Component: main")
         mirror = next((uri for uri in listed.split() if uri.rstrip("/").endswith(("/debian", "/debian.list"))), None)
         if mirror is None:
-            raise Unavailable(f"apt has no Debian mirror to fetch nats-server from. {_ADVICE}")
+            raise Unavailable(f"apt has no Debian mirror to fetch {name} from. {_ADVICE}")
         Path(scratch, "lists", "partial").mkdir(parents=True)
         Path(scratch, "sources.list").write_text(f"deb [signed-by={_DEBIAN_KEYRING}] {mirror} {_DEBIAN_SUITE} main\n")
         own_state = {
@@ -91,9 +91,9 @@ def fetch_from_debian() -> bytes:
         }
         apt = ["apt-get", "-qq", *(f"-o{key}={value}" for key, value in own_state.items())]
         run(*apt, "update", "--error-on=any")
-        run(*apt, "download", "nats-server")
+        run(*apt, "download", name)
         run("dpkg", "-x", str(next(Path(scratch).glob("*.deb"))), "package")
-        return next(Path(scratch).glob("package/usr/*bin/nats-server")).read_bytes()
+        return next(Path(scratch).glob(f"package/usr/*bin/{name}")).read_bytes()
 
 
 def fetch_from_makers(releases_url: str) -> bytes:

@@ -66,7 +66,7 @@ def open_channel(address: str, caller: Caller) -> grpc.Channel:
 
 
 def open_async_channel(address: str, caller: Caller) -> grpc.aio.Channel:
-    interceptors = [_AsyncCalls(caller), _AsyncStreams(caller)]
+    interceptors = [_AsyncCalls(caller), _AsyncUploads(caller), _AsyncStreams(caller)]
     if caller.profile:
         return grpc.aio.secure_channel(address, *_tls(caller), interceptors=interceptors)
     return grpc.aio.insecure_channel(address, _OPTIONS, interceptors=interceptors)
@@ -102,12 +102,23 @@ class _AsyncCalls(grpc.aio.UnaryUnaryClientInterceptor):
     caller: Caller
 
     async def intercept_unary_unary(self, continuation: Any, details: Any, request: Any) -> Any:
-        call = await continuation(self.caller.stamp(details, DEADLINE_S), request)
-        try:
-            await call
-        except grpc.aio.AioRpcError as failure:
-            raise self.caller.error_of(failure) from None
-        return call
+        return await _ended(await continuation(self.caller.stamp(details, DEADLINE_S), request), self.caller)
+
+
+@dataclass
+class _AsyncUploads(grpc.aio.StreamUnaryClientInterceptor):
+    caller: Caller
+
+    async def intercept_stream_unary(self, continuation: Any, details: Any, requests: Any) -> Any:
+        return await _ended(await continuation(self.caller.stamp(details, LONGEST_CALL_S), requests), self.caller)
+
+
+async def _ended(call: Any, caller: Caller) -> Any:
+    try:
+        await call
+    except grpc.aio.AioRpcError as failure:
+        raise caller.error_of(failure) from None
+    return call
 
 
 @dataclass

@@ -54,14 +54,15 @@ def candidates(
 
     case = as_case(skill, _with(neighbours, workpiece))
     told = [pb.Task(skill=t.skill, workpiece=_with(neighbours, t.workpiece), actions=t.actions) for t in sources]
-    deciding, pattern_of = _learned(tuple(task.SerializeToString(deterministic=True) for task in told))
-    patterns = pattern_of[rows]
     if model:
-        likeness = model.likeness([as_known_case(told[row]) for row in rows])([case])[0]
-        shares, deciders = np.bincount(patterns, softmax(SHARPNESS * likeness)), ["model"]
+        known = [as_known_case(told[row]) for row in rows]
+        patterns, deciders = Patterns(known).of_known, ["model"]
+        shares = np.bincount(patterns, softmax(SHARPNESS * model.likeness(known)([case])[0]))
     else:
+        deciding, pattern_of = _learned(tuple(task.SerializeToString(deterministic=True) for task in told))
         expected = list(deciding.expect([case], np.ones((1, len(sources)), bool)))
-        shares, deciders = np.exp(deciding.log_shares(expected)[0]), list(deciding.deciders(case))
+        patterns, deciders = pattern_of[rows], list(deciding.deciders(case))
+        shares = np.exp(deciding.log_shares(expected)[0])
     shares = shares[patterns] / shares[np.unique(patterns)].sum()
     nearness = np.exp([-_distance(workpiece, sources[row].workpiece) for row in rows])
     order = np.argsort(-shares * nearness, kind="stable")

@@ -17,9 +17,9 @@ def erase_from_shelf(settings: Settings, operator: str) -> None:
 
 
 def _without(operator: str, model_id: str, shelf: Shelf) -> str:
-    """The id of the model less their builds, and less its judges of mistakes, which a cell never asks."""
-    from kitter.builds.files import plain
-    from kitter.builds.model import HabitsModel, Recorded, save_model
+    """The id of the model less their builds, and less its judges of mistakes, which learned from them."""
+    from kitter.builds.files import Recorded, plain
+    from kitter.builds.model import HabitsModel, save_model
 
     if not model_id:
         return model_id

@@ -1,4 +1,4 @@
-"""Compare two task models on the cell's own templates. Each is hidden in turn, and its object is asked about."""
+"""Compare two task models on the cell's own templates. A quarter is hidden in turn, and their objects asked about."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -15,6 +15,7 @@ from kitter.v1.transfer_pb2 import Task
 
 LEAST_QUESTIONS = 8
 MOST_QUESTIONS = 100
+_FOLDS = 4
 
 
 def check_fits(old: Path | None, new: Path, site: Site) -> None:
@@ -29,13 +30,14 @@ def compare(old: Path | None, new: Path, site: Site, events: Sequence[Event]) ->
 
     def tally(folder: Path | None) -> Tally:
         model, result = Gcn.load(folder) if folder else None, Tally()
-        for task in asked:
-            with suppress(NotFound):
-                best, *_ = candidates(
-                    task.skill, task.workpiece, [each for each in tasks if each is not task], {}, model
-                )
-                result.right += actions[best.template] == actions[task.template]
-                result.wrong += actions[best.template] != actions[task.template]
+        for hidden in (asked[fold::_FOLDS] for fold in range(_FOLDS)):
+            shown = [task for task in tasks if task not in hidden]
+            for task in hidden:
+                with suppress(NotFound):
+                    best, *_ = candidates(task.skill, task.workpiece, shown, {}, model)
+                    is_right = actions[best.template] == actions[task.template]
+                    result.right += is_right
+                    result.wrong += not is_right
         return result
 
     lacking = f"{len(asked)} templates could be told from the others of their skill, and {LEAST_QUESTIONS} are needed"
