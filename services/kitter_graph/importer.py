@@ -7,14 +7,13 @@ from subprocess import PIPE
 from tempfile import TemporaryDirectory
 
 from kitter.errors import BadInput, KitterError, Refused
+from kitter.files.given import IMPORT_S
 from kitter.launch.tether import tethered
 from kitter.v1.drafts_pb2 import ImportJob, ImportResult
 
-LIMIT_S = 300
-
 
 class Importer:
-    def __init__(self, limit_s: float = LIMIT_S) -> None:
+    def __init__(self, limit_s: float = IMPORT_S) -> None:
         self._limit_s = limit_s
         self._busy = asyncio.Lock()
 

@@ -41,6 +41,12 @@ def test_it_answers_for_steps_that_training_never_saw_with_a_chain_of_facts(auto
         auto.rank([Query("pump/step0", "picks", None)])
 
 
+def test_a_name_that_only_an_ignored_fact_has_is_no_answer(auto, facts_of):
+    given = auto.given([*facts_of("pump"), ("pump", "painted_in", "blue")])
+    (ranking,) = given.rank([Query("pump/step0", "picks", None)], top=100)
+    assert "blue" not in [each.name for each in ranking]
+
+
 def test_new_entities_have_a_calibration_of_their_own(auto, facts_of, plant):
     *facts, new = facts_of("pump")
     old = read_facts(plant / "test.tsv")[0]

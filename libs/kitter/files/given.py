@@ -1,13 +1,23 @@
-"""Put files that came in a call where the readers of files can have them."""
+"""Files that come in a call: their limits, and a place where the readers of files can have them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kitter.errors import BadInput
 
+MAX_FILES = 200
+MAX_MB = 50
+IMPORT_S = 300
+"""These three are the limits of one recipe's import."""
+MAX_ORDERS_MB = 2
 _MAX_NAME_BYTES = 200
+
+
+def check_import_size(contents: Sequence[bytes]) -> None:
+    if len(contents) > MAX_FILES or sum(map(len, contents)) > MAX_MB * 1_000_000:
+        raise BadInput(f"an import takes at most {MAX_FILES} files, and {MAX_MB} MB in all")
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import hashlib
 
 from kitter.errors import BadInput, NotFound, Refused, unknown_name
+from kitter.files.given import check_import_size
 from kitter.files.names import check_text
 from kitter.knowledge.completion import completed
 from kitter.knowledge.ontology import Ontology
@@ -19,8 +20,6 @@ DRAFT = "draft"
 FORMAT = 1
 MAX_DRAFT_MB = 1
 """With its last import, it has to fit one message of a backup."""
-MAX_FILES = 200
-MAX_IMPORT_MB = 100
 _IMPORT = "import"
 """The kind of record that holds the import behind a product's newest release."""
 
@@ -104,9 +103,7 @@ def import_job(store: Store, request: pb.ImportRecipeRequest) -> pb.ImportJob:
     if not request.product:
         raise BadInput("name the product")
     _check_editor(request.editor)
-    files = [*request.manuals, *request.bills]
-    if len(files) > MAX_FILES or sum(len(file.content) for file in files) > MAX_IMPORT_MB * 1_000_000:
-        raise BadInput(f"an import takes at most {MAX_FILES} files, and {MAX_IMPORT_MB} MB in all")
+    check_import_size([file.content for file in (*request.manuals, *request.bills)])
     return pb.ImportJob(request=request, earlier=_current(store, request.product))
 
 

@@ -174,6 +174,8 @@ class Graph(RecipeCalls):
         return pb.GetSurroundingsResponse(facts=map(triple_of, browsing.surroundings(self._store, request.name)))
 
     def Review(self, request: pb.ReviewRequest) -> pb.ReviewResponse:
+        if request.only_waiting:
+            review.require_waiting(self._store, request.decisions)
         now = datetime.now(UTC).isoformat(timespec="milliseconds")
         self._store.write(review.decide(self._store, self._ontology(), request.decisions, request.reviewer, now))
         return pb.ReviewResponse()

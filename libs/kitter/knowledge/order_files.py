@@ -4,17 +4,15 @@ import re
 from pathlib import Path
 
 from kitter.errors import BadInput
-from kitter.files.given import given_folder, write_given
+from kitter.files.given import MAX_ORDERS_MB, given_folder, write_given
 from kitter.files.tables import Row, read_table
 from kitter.knowledge.orders import MAX_QUANTITY
 from kitter.v1.orders_pb2 import WorkOrder
 
-MAX_GIVEN_MB = 2
-
 
 def read_given_orders(name: str, content: bytes) -> list[WorkOrder]:
-    if len(content) > MAX_GIVEN_MB * 1_000_000:
-        raise BadInput(f"{name}: larger than the limit of {MAX_GIVEN_MB} MB")
+    if len(content) > MAX_ORDERS_MB * 1_000_000:
+        raise BadInput(f"{name}: larger than the limit of {MAX_ORDERS_MB} MB")
     with given_folder() as folder:
         return read_orders(write_given(folder, name, content))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from kitter.errors import BadInput, NotFound
+from kitter.errors import BadInput, NotFound, Refused
 from kitter.knowledge.additions import stated_alike
 from kitter.knowledge.admission import admit, respell
 from kitter.knowledge.facts import (
@@ -18,6 +18,7 @@ from kitter.knowledge.facts import (
     key_of,
     link_of,
     statement,
+    status_word,
 )
 from kitter.knowledge.merges import Merges
 from kitter.knowledge.ontology import Ontology
@@ -49,6 +50,12 @@ def waiting(store: Store, merges: Merges, links: Iterable[Link]) -> dict[Link, l
 def item_of(proposals: Sequence[Fact]) -> QueueItem:
     name = id_of(link_of(proposals[0].triple))
     return QueueItem(id=name, proposals=proposals[:MOST_PROPOSALS_SHOWN], proposal_count=len(proposals))
+
+
+def require_waiting(store: Store, decisions: Sequence[Decision]) -> None:
+    stated = stated_alike(store, Merges.stored(store), (link_of(each.triple) for each in decisions))
+    for fact in (fact for facts in stated.values() for fact in facts if fact.reviewer):
+        raise Refused(f"{fact.reviewer} has {status_word(fact.status)} {' '.join(link_of(fact.triple))!r} meanwhile")
 
 
 def decide(store: Store, ontology: Ontology, decisions: Sequence[Decision], reviewer: str, now: str) -> Batch:

@@ -68,7 +68,8 @@ class Predictor:
         vocabulary = self.vocabulary.with_entities_of(facts)
         rows = vocabulary.encode(facts) if alone else np.vstack([self.ranker.graph.facts, vocabulary.encode(facts)])
         graph = Graph(rows, len(vocabulary.entities), len(vocabulary.relations))
-        absent = np.flatnonzero(np.diff(graph.edge_starts) == 0) if alone else None
+        unlinked = np.flatnonzero(np.diff(graph.edge_starts) == 0)
+        absent = unlinked if alone else unlinked[unlinked >= self.seen]  # Named only by facts that are ignored.
         return replace(self, vocabulary=vocabulary, ranker=replace(self.ranker, graph=graph, absent=absent))
 
     def check(self, query: Query, *, open_parts: int) -> None:

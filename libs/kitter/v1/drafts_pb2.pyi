@@ -103,7 +103,7 @@ Global___GivenFile: _TypeAlias = GivenFile  # noqa: Y015
 
 @_typing.final
 class ImportRecipeRequest(_message.Message):
-    """Documents to make a draft of: at most 200 files, and 100 MB in all."""
+    """Documents to make a draft of: at most 200 files, and 50 MB in all."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

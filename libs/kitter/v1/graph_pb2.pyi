@@ -1355,10 +1355,13 @@ class ReviewRequest(_message.Message):
     DECISIONS_FIELD_NUMBER: _builtins.int
     REVIEWER_FIELD_NUMBER: _builtins.int
     UPLOAD_FIELD_NUMBER: _builtins.int
+    ONLY_WAITING_FIELD_NUMBER: _builtins.int
     reviewer: _builtins.str
     """Who decided."""
     upload: _builtins.str
     """The id of an upload that holds this request; the other fields are then ignored."""
+    only_waiting: _builtins.bool
+    """True for FAILED_PRECONDITION, should somebody have decided on one of the triples meanwhile."""
     @_builtins.property
     def decisions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Decision]:
         """At most one for a triple."""
@@ -1369,10 +1372,11 @@ class ReviewRequest(_message.Message):
         decisions: _abc.Iterable[Global___Decision] | None = ...,
         reviewer: _builtins.str = ...,
         upload: _builtins.str = ...,
+        only_waiting: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["decisions", b"decisions", "reviewer", b"reviewer", "upload", b"upload"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decisions", b"decisions", "only_waiting", b"only_waiting", "reviewer", b"reviewer", "upload", b"upload"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,48 @@
+"""Search and page through a list that a service holds."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any
+
+from nicegui import ui
+
+from kitter_console.shell.screen import refusals_shown
+from kitter_console.shell.tables import PagedTable, Row
+from kitter_console.shell.widgets import Action, carry_out
+
+ROWS = 10
+
+
+def counted_table(
+    titles: Mapping[str, str], fetch: Callable[[int], Awaitable[tuple[Sequence[Row], int]]], **options: Any
+) -> PagedTable:
+    """`fetch` takes how many rows to pass over, and gives the next `ROWS` and how many there are in all."""
+
+    async def by_token(_: str, token: str) -> tuple[Sequence[Row], str]:
+        offset = int(token or 0)
+        rows, total = await fetch(offset)
+        return rows, str(offset + ROWS) if offset + ROWS < total else ""
+
+    return PagedTable(titles, by_token, **options)
+
+
+def on_change(action: Action) -> Callable[[], Awaitable[None]]:
+    async def changed() -> None:
+        with refusals_shown():
+            await carry_out(action)
+
+    return changed
+
+
+def sub_tabs(names: Sequence[str], shown: str, open_tab: Callable[[str], object]) -> None:
+    with ui.tabs().props("dense no-caps active-color=primary") as tabs:
+        for name in names:
+            ui.tab(name)
+    tabs.value = shown
+    tabs.on_value_change(on_change(lambda: open_tab(str(tabs.value))))
+
+
+def search_box(label: str, action: Action, text: str = "") -> ui.input:
+    made = ui.input(label, value=text, on_change=on_change(action)).props("debounce=150 maxlength=200")
+    with made.add_slot("prepend"):
+        ui.icon("search")
+    return made
