@@ -179,10 +179,10 @@ class AsyncClient(_Connections[grpc.aio.Channel]):
     def transfer(self) -> transfer_pb2_grpc.TransferServiceAsyncStub:
         return transfer_pb2_grpc.TransferServiceStub(self._channel("transfer"))
 
-    async def healthy(self, service: str, check: str = "") -> bool:
+    async def healthy(self, service: str, check: str = "", within_s: float = 2.0) -> bool:
         try:
             checks: Any = health_pb2_grpc.HealthStub(self._channel(service))  # type: ignore[no-untyped-call, unused-ignore]
-            answer = await checks.Check(health_pb2.HealthCheckRequest(service=check), timeout=2)
+            answer = await checks.Check(health_pb2.HealthCheckRequest(service=check), timeout=within_s)
         except KitterError:
             return False
         return bool(answer.status == health_pb2.HealthCheckResponse.SERVING)

@@ -9,8 +9,8 @@ from pathlib import Path
 KITTER = str(Path(sys.executable).with_name("kitter"))
 
 
-def kitter(*arguments, code=0):
-    result = subprocess.run([KITTER, *map(str, arguments)], capture_output=True, text=True)
+def kitter(*arguments, code=0, typed=None):
+    result = subprocess.run([KITTER, *map(str, arguments)], input=typed, capture_output=True, text=True)
     assert "Traceback" not in result.stderr, result.stderr
     assert result.returncode == code, result.stderr + result.stdout
     return result

@@ -64,6 +64,20 @@ def describe_request(request: events.PartRequested, names: Names = IDS) -> str:
     return f"Fetching {part} to {request.target} for {step}{how}"
 
 
+def explain_request(request: events.PartRequested, names: Names = IDS) -> tuple[str, str]:
+    """What the robot does, and why."""
+    part, reason = names.part(request.part), request.reason
+    if request.purpose == events.PURPOSE_RETURN:
+        return f"Taking {part} back to its bin", f"It is not needed soon, and {request.source} may be."
+    step = names.step(reason.next_step)
+    why = {
+        events.PURPOSE_AHEAD: f"It is for {step}, which is likely to come soon.",
+        events.PURPOSE_NEXT_UNIT: f"The next {reason.next_product} begins with it.",
+    }.get(request.purpose, f"You need it for {step}.")
+    origin = "" if reason.origin == events.ORIGIN_RECIPE else f" The part was {_ORIGIN.get(reason.origin)}."
+    return f"Bringing {part} to {request.target}", why + origin
+
+
 def explain_withheld(withheld: events.Withheld, names: Names = IDS) -> Notice:
     part, step, task = names.part(withheld.reason.part), names.step(withheld.reason.next_step), withheld.task
     grounds = f"by {', '.join(task.decided_by)}; " if task.decided_by else ""

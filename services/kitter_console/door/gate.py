@@ -46,6 +46,7 @@ class Gate:
         if is_get and self.sessions.is_link_key(request.query_params.get("key", "")):
             welcome = RedirectResponse("/", 303)
             self.sessions.make_station(welcome)
+            self.sessions.log_out(welcome)
             return welcome
         at_login = path in ("/login", "/logout")
         if not at_login:
@@ -57,7 +58,8 @@ class Gate:
         if "transfer-encoding" in request.headers:
             return PlainTextResponse("Give the request's length.", 411)
         if int(request.headers.get("content-length", 0)) > _FORM_BYTES + (0 if at_login else MAX_UPLOAD_MB * 10**6):
-            return PlainTextResponse(f"Too large. One upload may have {MAX_UPLOAD_MB} MB.", 413)
+            too_large = f"Too large. One upload may have {MAX_UPLOAD_MB} MB."
+            return PlainTextResponse(too_large, 413, {"connection": "close"})
         return None
 
     def _is_own(self, request: HTTPConnection) -> bool:

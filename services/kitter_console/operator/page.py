@@ -1,71 +1,72 @@
-"""Lay out the page, and redraw each part of it when what it shows has changed."""
+"""Lay out the operator's page. Each part of it is drawn again only when what it shows has changed."""
 
-import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
-from nicegui import background_tasks, ui
+from nicegui import ui
 
-from kitter.v1.state_pb2 import Progress
-from kitter_console.operator.robot import draw_hold, draw_tray
+from kitter.v1.state_pb2 import STEP_STATUS_DONE, STEP_STATUS_SKIPPED
+from kitter_console.operator import alerts, keys, menus, robot, step
+from kitter_console.operator.start import StartForm
 from kitter_console.operator.station import Station
-from kitter_console.operator.steps import draw_unit, unit_content
-from kitter_console.shell import files  # noqa
+from kitter_console.operator.touch import big
+from kitter_console.shell.files import live_picture
 from kitter_console.shell.pages import page
-from kitter_console.shell.screen import Screen
-
-_PICTURE_EVERY_S = 0.5
+from kitter_console.shell.screen import Screen, redrawn
 
 
 @page("/", "Operator", framed=False)
 async def operator(screen: Screen) -> None:
-    station, slots = Station(screen.client), []
+    station = Station(screen)
 
-    def shown() -> Progress:
-        return station.progress or Progress()
+    def area(classes: str, content: Callable[[Station], object], draw: Callable[[Station], None]) -> None:
+        station.redraws.append(
+            redrawn(ui.element().classes(classes), partial(draw, station), partial(content, station))
+        )
 
-    ui.colors(primary="#1f5fbf", negative="#c62828", positive="#1b7f4b")
-    with ui.row().classes("items-center no-wrap bg-slate-900 px-6 py-3"):
-        ui.label("kitter").classes("text-2xl font-bold grow")
-        hold = _redrawn(
-            ui.row().classes("items-center no-wrap"),
-            partial(draw_hold, station),
-            lambda: station.robot and station.robot.hold_id,
-        )
-        ui.button("Stop robot", on_click=station.stop).props("no-caps no-wrap unelevated color=negative size=lg")
-    with ui.element().classes("halves"):
-        unit = _redrawn(
-            ui.column(),
-            partial(draw_unit, station),
-            lambda: station.progress and (unit_content(shown()), station.products, station.has_orders),
-        )
-        with ui.column():
-            picture = ui.interactive_image().classes("picture")
-            tray = _redrawn(
-                ui.column().classes("w-full"),
-                partial(draw_tray, station, slots),
-                lambda: (dict(shown().bench.tray), shown().bench.request_id, list(shown().withheld)),
+    ui.add_css(Path(__file__).with_name("operator.css").read_text())
+    ui.run_javascript(Path(__file__).with_name("fit.js").read_text())
+    with ui.element().classes("bench") as bench:
+        with ui.element("header").classes("top"):
+            area("unit", _unit_heading, _draw_unit_heading)
+            big("More", partial(menus.more, station), icon="menu", kind="quiet")
+            big("Stop robot", screen.stop_robot, icon="front_hand", kind="danger", key="F10", even_late=True).classes(
+                "stop"
             )
-    ui.timer(_PICTURE_EVERY_S, lambda: picture.set_source(f"/camera.jpg?at={time.monotonic_ns()}"))
+        with ui.element("main").classes("work"):
+            area("alerts fits", alerts.alerts_of, alerts.draw_alerts)
+            start = StartForm(station)
+            area("step", step.step_content, step.draw_step)
+            area("tray", robot.tray_of, robot.draw_tray)
+        with ui.element("aside").classes("side"):
+            area("robot", robot.doings_of, robot.draw_doings)
+            area("others", step.others_content, step.draw_others)
+            with ui.element().classes("view"):
+                live_picture()
+        with ui.element("footer").classes("keys"):
+            keys.add_keys(station, start)
 
-    def progressed() -> None:
-        unit()
-        tray()
+    def mark_age() -> None:
+        bench.classes(**{"remove" if station.state_answers else "add": "old"})  # type: ignore[arg-type]
 
-    for watching in (station.watch_progress(progressed), station.watch_robot(hold)):
-        ui.context.client.on_delete(partial(background_tasks.create(watching).cancel, None))
+    station.redraws += [start.update, mark_age]
+    station.watch()
 
 
-def _redrawn(container: ui.element, draw: Callable[[], None], content: Callable[[], object]) -> Callable[[], None]:
-    """Return a function that draws again only if `content` differs, so that no button vanishes under a finger."""
-    drawn: object = object()
+def _unit_heading(station: Station) -> tuple[str, str, int, int]:
+    progress = station.progress
+    details = (progress.serial, progress.order and f"order {progress.order}", "rework" * bool(progress.rework))
+    closed = len(station.steps(STEP_STATUS_DONE, STEP_STATUS_SKIPPED))
+    return progress.product, " · ".join(filter(None, details)), closed, len(progress.steps)
 
-    def redraw() -> None:
-        nonlocal drawn
-        if (now := content()) != drawn:
-            drawn = now
-            container.clear()
-            with container:
-                draw()
 
-    return redraw
+def _draw_unit_heading(station: Station) -> None:
+    product, details, closed, steps = _unit_heading(station)
+    with ui.element().classes("unit-name"):
+        ui.label(product or "kitter").classes("product")
+        ui.label(details or station.screen.cell_id)
+    if steps:
+        with ui.element().classes("unit-progress"):
+            ui.label(f"{closed} of {steps} steps")
+            ui.linear_progress(closed / steps, show_value=False, size="8px").props("instant-feedback rounded")

@@ -1,90 +1,117 @@
-"""One open screen's link to the cell: what it shows, and the commands that name what it showed."""
+"""What one operator's screen knows of the cell, kept fresh, and the commands that name what it showed."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import grpc
-from nicegui import ui
 
-from kitter.client import AsyncClient
 from kitter.errors import KitterError
-from kitter.v1.events_pb2 import OperatorActed
+from kitter.progress.names import Names
+from kitter.v1 import state_pb2 as pb
+from kitter.v1.events_pb2 import OperatorActed, UnitFinished
 from kitter.v1.graph_pb2 import ListProductsRequest
-from kitter.v1.motion_pb2 import GetRobotRequest, GetRobotResponse, ResumeRequest, StopRequest
-from kitter.v1.orders_pb2 import ListOrdersRequest
-from kitter.v1.state_pb2 import (
-    ActRequest,
-    ApproveRequest,
-    Progress,
-    ReportProblemRequest,
-    StartUnitRequest,
-    WatchProgressRequest,
-)
+from kitter.v1.layout_pb2 import Layout, Place, PlaceKind
+from kitter.v1.motion_pb2 import GetRobotRequest, GetRobotResponse
+from kitter.v1.orders_pb2 import GetOrderPageRequest, WorkOrder
+from kitter.v1.setup_pb2 import GetSetupRequest
+from kitter_console.shell.screen import Screen, every, keep
+from kitter_console.shell.widgets import Action
 
-_POLL_S = 0.3
+_ASK_EVERY_S = 0.4
+_ANSWER_WITHIN_S = 1.0
+_ORDERS_SHOWN = 4
 
 
 class Station:
-    def __init__(self, client: AsyncClient) -> None:
-        self.client = client
-        self.progress: Progress | None = None
-        """None while state cannot be reached."""
-        self.robot: GetRobotResponse | None = None
+    def __init__(self, screen: Screen) -> None:
+        self.screen = screen
+        self.client = screen.client
+        self.progress = pb.Progress()
+        self.names = Names.of(self.progress)
+        self.state_answers = True
+        self.robot: GetRobotResponse | None = GetRobotResponse()
         """None while motion cannot be reached."""
+        self.layout = Layout()
         self.products: list[str] = []
-        self.has_orders = False
+        self.orders: list[WorkOrder] = []
+        self.last_unit: UnitFinished | None = None
+        self.operator = screen.visitor.name
+        self.redraws: list[Callable[[], None]] = []
+        self._chosen = ("", "")
+        self._logged = asyncio.Event()
 
-    async def watch_progress(self, changed: Callable[[], None]) -> None:
-        while True:
-            with suppress(grpc.RpcError):
-                async for update in self.client.state.WatchProgress(WatchProgressRequest()):
-                    if not update.progress.serial:
-                        with suppress(KitterError, grpc.RpcError):
-                            await self._read_what_can_be_started()
-                    self.progress = update.progress
-                    changed()
-            self.progress = None
-            changed()
-            await asyncio.sleep(_POLL_S)
+    def watch(self) -> None:
+        every(_ASK_EVERY_S, self._follow_progress)
+        every(_ASK_EVERY_S, self._follow_units)
+        every(_ASK_EVERY_S, self._check_state)
+        every(1.0, self._read_between_units)
+        keep(self._follow_robot())
 
-    async def watch_robot(self, changed: Callable[[], None]) -> None:
+    def steps(self, *statuses: pb.StepStatus.ValueType) -> list[pb.StepProgress]:
+        return [entry for entry in self.progress.steps if entry.status in statuses]
+
+    def places(self, kind: PlaceKind.ValueType) -> list[Place]:
+        return [place for place in self.layout.places if place.kind == kind]
+
+    @property
+    def current(self) -> pb.StepProgress | None:
+        """The allowed step that the operator has touched, or else the one that state expects."""
+        allowed = [] if self.progress.HasField("proposed") else self.steps(pb.STEP_STATUS_ALLOWED)
+        chosen = (entry for entry in allowed if (self.progress.serial, entry.step.id) == self._chosen)
+        return next(chosen, allowed[0] if allowed else None)
+
+    def choose(self, step: str) -> None:
+        self._chosen = (self.progress.serial, step)
+        self._redraw()
+
+    def word(self, **action: Any) -> Action:
+        """The command to give for the unit that is shown now."""
+        acted = OperatorActed(serial=self.progress.serial, **action)
+        return partial(self.client.state.Act, pb.ActRequest(acted=acted))
+
+    async def _follow_progress(self) -> None:
+        with suppress(KitterError, grpc.RpcError):
+            async for update in self.client.state.WatchProgress(pb.WatchProgressRequest()):
+                self.progress, self.names = update.progress, Names.of(update.progress)
+                self._logged.set()
+                self._redraw()
+
+    async def _follow_units(self) -> None:
+        with suppress(KitterError, grpc.RpcError):
+            async for update in self.client.state.WatchUnits(pb.WatchUnitsRequest()):
+                self.last_unit = update.unit
+                self._redraw()
+
+    async def _check_state(self) -> None:
+        """A frozen service, or one that has lost the log, ends no stream."""
+        self.state_answers = await self.client.healthy("state", within_s=_ANSWER_WITHIN_S)
+        self._redraw()
+
+    async def _follow_robot(self) -> None:
         while True:
+            self._logged.clear()
             try:
-                self.robot = await self.client.motion.GetRobot(GetRobotRequest(), timeout=1)
+                self.robot = await self.client.motion.GetRobot(GetRobotRequest(), timeout=_ANSWER_WITHIN_S)
             except KitterError:
                 self.robot = None
-            changed()
-            await asyncio.sleep(_POLL_S)
+            self._redraw()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._logged.wait(), _ASK_EVERY_S)
 
-    async def start_unit(self, request: StartUnitRequest) -> None:
-        await or_say_why(self.client.state.StartUnit(request, timeout=60))
+    async def _read_between_units(self) -> None:
+        if self.progress.serial and self.layout.places:
+            return
+        with suppress(KitterError):
+            self.layout = (await self.client.setup.GetSetup(GetSetupRequest())).setup.layout
+            self._redraw()
+            self.products = list((await self.client.graph.ListProducts(ListProductsRequest())).products)
+            queue = (await self.client.graph.GetOrderPage(GetOrderPageRequest(count=50))).orders
+            self.orders = [order for order in queue if order.cell in ("", self.screen.cell_id)][:_ORDERS_SHOWN]
+        self._redraw()
 
-    async def act(self, acted: OperatorActed) -> None:
-        await or_say_why(self.client.state.Act(ActRequest(acted=acted)))
-
-    async def approve(self, serial: str, task: str) -> None:
-        await or_say_why(self.client.state.Approve(ApproveRequest(serial=serial, task=task)))
-
-    async def report_problem(self, text: str) -> None:
-        await or_say_why(self.client.state.ReportProblem(ReportProblemRequest(text=text)))
-
-    async def stop(self) -> None:
-        await or_say_why(self.client.motion.Stop(StopRequest()))
-
-    async def resume(self, hold_id: str) -> None:
-        await or_say_why(self.client.motion.Resume(ResumeRequest(hold_id=hold_id)))
-
-    async def _read_what_can_be_started(self) -> None:
-        self.products = list((await self.client.graph.ListProducts(ListProductsRequest())).products)
-        self.has_orders = bool([page async for page in self.client.graph.ListOrders(ListOrdersRequest(), timeout=5)])
-
-
-async def or_say_why(call: Awaitable[Any]) -> None:
-    screen = ui.context.client  # The button that was pressed may be gone by the time the answer comes.
-    try:
-        await call
-    except KitterError as error:
-        with screen:
-            ui.notify(str(error), type="negative", position="top")
+    def _redraw(self) -> None:
+        for redraw in self.redraws:
+            redraw()

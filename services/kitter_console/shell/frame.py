@@ -2,7 +2,6 @@
 
 from nicegui import ui
 
-from kitter.v1.motion_pb2 import StopRequest
 from kitter_console.shell.screen import Screen, show_success
 from kitter_console.shell.widgets import button
 
@@ -24,7 +23,7 @@ def draw_frame(screen: Screen, path: str) -> ui.element:
     """Returns the place for the page itself."""
 
     async def stop() -> None:
-        await screen.client.motion.Stop(StopRequest())
+        await screen.stop_robot()
         show_success("The robot is held")
 
     with ui.element("nav").classes("rail"):

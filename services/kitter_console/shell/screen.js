@@ -18,7 +18,9 @@ window.kitter = (() => {
     if (!document.querySelector(`[data-key="${CSS.escape(event.key)}"]`)) return;
     event.preventDefault();
     if (bounces(event.key, event) || event.type === "keyup" || event.repeat || isLost()) return;
-    const button = (document.querySelector(".q-dialog") ?? document).querySelector(`[data-key="${event.key}"]`);
+    const button =
+      document.querySelector(`.stop[data-key="${event.key}"]`) ??
+      (document.querySelector(".q-dialog") ?? document).querySelector(`[data-key="${event.key}"]`);
     if (button && getComputedStyle(button).pointerEvents !== "none") button.click();
   }
 

@@ -15,6 +15,7 @@ from kitter.access.rights import may_call
 from kitter.client import AsyncClient
 from kitter.errors import KitterError
 from kitter.runtime.channels import stream_errors
+from kitter.v1.motion_pb2 import StopRequest
 
 _BEAT_S = 0.4
 _STALE_S = 5.0
@@ -35,6 +36,9 @@ class Screen:
     def query(self, name: str) -> str:
         """A parameter of the page's address; empty if it is not there."""
         return ui.context.client.request.query_params.get(name, "")
+
+    async def stop_robot(self) -> None:
+        await self.client.motion.Stop(StopRequest())
 
     def may(self, call: str) -> bool:
         """Whether a call such as `MotionService/Resume` would be let through. For hints only."""

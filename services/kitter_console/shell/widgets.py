@@ -11,7 +11,7 @@ from nicegui.events import GenericEventArguments
 from kitter_console.shell.screen import is_stale, refusals_shown, show_problem
 
 Action = Callable[[], Awaitable[object] | object]
-ButtonKind = Literal["primary", "plain", "quiet", "danger", "go"]
+ButtonKind = Literal["primary", "plain", "quiet", "danger", "go", "predicted"]
 Tone = Literal["good", "warning", "bad", "note", "predicted"]
 
 _BUTTONS: dict[ButtonKind, str] = {
@@ -20,8 +20,9 @@ _BUTTONS: dict[ButtonKind, str] = {
     "quiet": "flat color=primary",
     "danger": "unelevated color=negative",
     "go": "unelevated color=positive",
+    "predicted": "unelevated color=deep-purple-8",
 }
-_ICONS: dict[Tone, str] = {
+ICONS: dict[Tone, str] = {
     "good": "check_circle",
     "warning": "warning",
     "bad": "cancel",
@@ -88,14 +89,14 @@ def columns(widths: str = "1fr 1fr") -> ui.element:
 
 def notice(text: str, tone: Tone = "warning") -> ui.element:
     with ui.element().classes(f"notice {tone}") as made:
-        ui.icon(_ICONS[tone])
+        ui.icon(ICONS[tone])
         ui.label(text)
     return made
 
 
 def tag(text: str, tone: Tone = "note") -> ui.element:
     with ui.element().classes(f"tag {tone}") as made:
-        ui.icon(_ICONS[tone])
+        ui.icon(ICONS[tone])
         ui.label(text)
     return made
 
