@@ -2,8 +2,10 @@
 
 import pytest
 
+from kitter.progress import RULES
 from kitter.progress.decide import waits_for_time
 from kitter.v1 import events_pb2 as pb
+from kitter.v1.moves_pb2 import RobotHeld
 from support.paper_bench import PaperBench, recipe_of
 
 CHAIN = recipe_of(("a", {"a": 1}, []), ("b", {"b": 1}, ["a"]), ("c", {"c": 1}, ["b"]))
@@ -58,6 +60,19 @@ def test_a_frame_from_before_the_unit_is_no_evidence():
     late = bench.observed()
     bench.start(CHAIN).publish(observed=late)
     assert bench.done == []
+
+
+@pytest.mark.parametrize(("rules", "at_once"), [(1, ["a"]), (RULES, [])])
+def test_an_event_that_lands_late_ends_no_doubt_and_a_restarted_clock_begins_it_anew(rules, at_once):
+    bench = PaperBench().start(CHAIN, doubt_s=2, rules=rules)
+    bench.install(a=1)
+    bench.now_s -= 60
+    bench.publish(robot_held=RobotHeld())
+    assert bench.done == at_once
+    bench.wait(0.5)
+    assert bench.done == at_once
+    bench.wait(2)
+    assert bench.done == ["a"]
 
 
 def test_frames_count_again_after_the_clock_has_restarted():

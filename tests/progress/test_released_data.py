@@ -26,8 +26,7 @@ def test_the_recording_opens_whole_and_folds_to_what_was_recorded():
     assert (state.position, finished, state.unit.serial, len(state.unit.completed)) == (136, [13, 1], "OLD-3", 3)
 
 
-def test_a_demo_of_the_present_rules_is_decided_alike():
-    """If this fails, either restore the decisions or raise RULES and record the demo again."""
+def test_a_demo_of_rules_1_is_decided_alike():
     result = kitter_json("replay", RELEASED / "demo-rules-1.mcap")
     assert (result["decisions"], result["earlier_rules"], result["differences"]) == (97, 0, [])
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from kitter.progress import State, apply, decide
+from kitter.progress import RULES, State, apply, decide
 from kitter.progress.decide import waits_for_time
 from kitter.progress.view import progress_of
 from kitter.progress.words import check_word, place_value
@@ -55,6 +55,7 @@ class PaperBench:
             for name in parts
         }
         places = {"slots": SLOTS, "fixture": ["fixture"], "bench": self.state.bench.to_message(), "sourcing": sourcing}
+        fields.setdefault("rules", RULES)
         self.publish(unit_started=pb.UnitStarted(serial=serial, recipe=to_message(recipe), **places, **fields))
         return self
 

@@ -3,7 +3,7 @@
 Neither reads a clock, a random number or a file, so a log gives the same decisions wherever it is replayed.
 """
 
-from kitter.progress.decide import RULES, decide
+from kitter.progress.decide import KEPT_RULES, RULES, decide
 from kitter.progress.state import State, apply
 
-__all__ = ["RULES", "State", "apply", "decide"]
+__all__ = ["KEPT_RULES", "RULES", "State", "apply", "decide"]

@@ -11,8 +11,10 @@ from kitter.recipes.wire import part_counts
 from kitter.v1.events_pb2 import Event, MistakeFound, PartLot, Picks, StepCompleted, UnitFinished
 from kitter.v1.recipe_pb2 import EVIDENCE_FIXTURE, EVIDENCE_TOUCH, EVIDENCE_TRAY
 
-RULES = 1
-"""Goes up with any change that makes the same log give other decisions."""
+RULES = 2
+"""Goes up with any change that makes the same events give other decisions."""
+KEPT_RULES = (1, RULES)
+"""A unit that began under one of these is still decided by it, and so replays alike."""
 
 
 def decide(state: State) -> Event | None:

@@ -67,16 +67,17 @@ def _is_shown(unit: Unit, step: str, now_s: float) -> bool:
         if not fixture.visible or step in unit.overruled or not fixture_shows(unit, step):
             return False
         borne_out = is_at_hand(unit, step) if unit.robot_parts[step] else fixture.by_hand
-        return borne_out or has_lasted(fixture.since_s, now_s, unit.started.doubt_s)
+        return borne_out or has_lasted(unit, fixture.since_s, now_s)
     taken_s = [hands.taken_at_s[part] for part in unit.robot_parts[step] if part in hands.fresh]
     if evidence != EVIDENCE_TRAY or not taken_s or not is_at_hand(unit, step):
         return False
-    return has_lasted(max(taken_s), now_s, unit.started.doubt_s)
+    return has_lasted(unit, max(taken_s), now_s)
 
 
-def has_lasted(since_s: float, now_s: float, seconds: float) -> bool:
-    """A time that is still to come is from before the clock restarted."""
-    return not 0 <= now_s - since_s < seconds
+def has_lasted(unit: Unit, since_s: float, now_s: float, doubts: int = 1) -> bool:
+    if now_s < since_s:  # An event has landed late, or the clock has restarted. The next tick sets that right.
+        return not unit.doubts_anew
+    return now_s - since_s >= doubts * unit.started.doubt_s
 
 
 def is_at_hand(unit: Unit, step: str) -> bool:

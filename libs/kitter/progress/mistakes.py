@@ -16,11 +16,11 @@ _DOUBTS_BEFORE_ABSENCE = 3
 
 def seen_mistakes(unit: Unit, now_s: float) -> Iterator[MistakeFound]:
     """Those that the fixture has shown for long enough."""
-    fixture, doubt_s = unit.fixture, unit.started.doubt_s
+    fixture = unit.fixture
     if fixture.new:
-        if has_lasted(fixture.since_s, now_s, doubt_s):
+        if has_lasted(unit, fixture.since_s, now_s):
             yield from _misplaced(unit, surplus_on_fixture(unit))
-    elif fixture.gone and has_lasted(fixture.since_s, now_s, _DOUBTS_BEFORE_ABSENCE * doubt_s):
+    elif fixture.gone and has_lasted(unit, fixture.since_s, now_s, _DOUBTS_BEFORE_ABSENCE):
         yield _taken_off(unit)
 
 

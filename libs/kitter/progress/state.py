@@ -59,6 +59,8 @@ def apply(state: State, event: events.Event) -> None:
         case "observed":
             _observe(state, event.observed)
         case "ticked":
+            if unit and unit.doubts_anew:
+                unit.set_clock_back(state.now_s)
             _notice_hands(state)
         case "unit_started":
             _start(state, event)

@@ -19,6 +19,8 @@ class Unit:
     def __init__(self, started: events.UnitStarted) -> None:
         self.started = started
         self.serial, self.operator = started.serial, started.operator
+        self.doubts_anew = started.rules >= 2
+        """When time goes back. A unit that began under the rules before takes its doubts as over."""
         self.slots, self.fixture_places = tuple(started.slots), tuple(started.fixture)
         self.steps = {step.id: step for step in started.recipe.steps}
         self.bill = {part.id: part.quantity for part in started.recipe.parts}
@@ -140,6 +142,10 @@ class Unit:
         for open_step in self.course.open:
             self.still_needed.update(self.parts.get(open_step, {}))
         self.asked_for = None
+
+    def set_clock_back(self, now_s: float) -> None:
+        self.fixture.since_s = min(self.fixture.since_s, now_s)
+        self.hands.taken_at_s = {part: min(taken_s, now_s) for part, taken_s in self.hands.taken_at_s.items()}
 
     def allowed_users(self, parts: Iterable[str]) -> set[str]:
         return {step for part in parts if part in self.users for step in self.users[part] & self.course.allowed}

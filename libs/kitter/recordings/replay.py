@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field
 
-from kitter.progress import RULES, State, apply, decide
+from kitter.progress import KEPT_RULES, State, apply, decide
 from kitter.progress.phrases import describe
 from kitter.recipes.gaps import gap_question, predictions_from
 from kitter.recipes.model import Recipe
@@ -43,7 +43,7 @@ class Replay:
     events: int = 0
     decisions: int = 0
     earlier_rules: int = 0
-    """How many units were recorded under other decision rules than today's."""
+    """How many units were recorded under decision rules that are no longer kept."""
     differences: list[Difference] = field(default_factory=list)
 
 
@@ -92,7 +92,7 @@ def replay(
             elif kind == "unit_finished":
                 differences.end_unit()
             elif kind == "unit_started":
-                result.earlier_rules += event.unit_started.rules != RULES
+                result.earlier_rules += event.unit_started.rules not in KEPT_RULES
                 event = _with_recipe(event, recipe) if recipe else event
                 event = _asked_anew(event, rank) if rank else event
         apply(state, event)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 
-from kitter.progress import RULES, State
+from kitter.progress import KEPT_RULES, State
 from kitter.recipes.model import Recipe
 from kitter.recordings.file import PackedEvents
 from kitter.recordings.replay import Ranker, Replay, replay
@@ -51,7 +51,7 @@ def _replay_stretch(numbered: tuple[int, list[bytes]], rank: Ranker | None, reci
     if number:  # The stretch before has counted its first event.
         result.events -= 1
         result.decisions -= 1
-        result.earlier_rules -= Event.FromString(payloads[0]).unit_started.rules != RULES
+        result.earlier_rules -= Event.FromString(payloads[0]).unit_started.rules not in KEPT_RULES
     return result
 
 
