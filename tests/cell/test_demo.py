@@ -3,14 +3,12 @@
 import json
 import os
 import signal
-import subprocess
-from contextlib import contextmanager
 
 import psutil
 import pytest
 
 from kitter.access.identity import SERVICES
-from support.commands import KITTER, eventually, kitter, kitter_json
+from support.commands import demo_in_background, eventually, kitter, kitter_json
 
 SHORT_RECIPE = """
 product: short
@@ -36,24 +34,6 @@ steps:
   - {id: torque, text: Tighten, after: [over], parts: {}, limits: {torque: {min: 4, max: 6, unit: Nm}}}
 """
 PROCESSES = {"nats", "simulator", *SERVICES}
-
-
-@contextmanager
-def demo_in_background(folder, *arguments):
-    """Yields the process once the cell is ready, and the file of what it says."""
-    said = folder / "said.txt"
-    with (
-        said.open("w") as errors,
-        subprocess.Popen(
-            [KITTER, "demo", "--json", *map(str, arguments)], stdout=subprocess.PIPE, stderr=errors
-        ) as demo,
-    ):
-        try:
-            eventually(lambda: "is ready" in said.read_text() or demo.poll() is not None, within_s=120)
-            assert demo.poll() is None, said.read_text()
-            yield demo, said
-        finally:
-            demo.terminate()
 
 
 def test_the_demo_builds_a_variant_with_a_predicted_part_and_replays(tmp_path):

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 KITTER = str(Path(sys.executable).with_name("kitter"))
@@ -27,3 +28,21 @@ def eventually(condition, within_s=60):
         assert time.monotonic() < deadline_s, "the condition never held"
         time.sleep(0.1)
     return result
+
+
+@contextmanager
+def demo_in_background(folder, *arguments):
+    """Yields the process once the cell is ready, and the file of what it says."""
+    said = folder / "said.txt"
+    with (
+        said.open("w") as errors,
+        subprocess.Popen(
+            [KITTER, "demo", "--json", *map(str, arguments)], stdout=subprocess.PIPE, stderr=errors
+        ) as demo,
+    ):
+        try:
+            eventually(lambda: "is ready" in said.read_text() or demo.poll() is not None, within_s=120)
+            assert demo.poll() is None, said.read_text()
+            yield demo, said
+        finally:
+            demo.terminate()

@@ -93,12 +93,11 @@ class _EventStream:
         self._rows: dict[bool, deque[ui.element]] = {True: deque(), False: deque()}
         with ui.row().classes("items-center justify-between"):
             ui.label("Events").classes("panel-title")
-            ui.switch("Also the routine ones", on_change=lambda: self._list.classes(toggle="hides-routine")).props(
-                "dense"
-            )
+            routine = ui.switch("Also the routine ones").props("dense")
         self._away = notice("The archive service is away, so no event can be shown. None is lost.")
         self._away.visible = False
         self._list = ui.element().classes("events hides-routine").props("role=log")
+        routine.on_value_change(lambda: self._list.classes(toggle="hides-routine"))
         every(1.0, self._follow)
 
     async def _follow(self) -> None:

@@ -48,7 +48,7 @@ async def operator(screen: Screen) -> None:
             keys.add_keys(station, start)
 
     def mark_age() -> None:
-        bench.classes(**{"remove" if station.state_answers else "add": "old"})  # type: ignore[arg-type]
+        bench.classes(**{"remove" if station.state_answers else "add": "old"})
 
     station.redraws += [start.update, mark_age]
     station.watch()
