@@ -108,6 +108,9 @@ def test_beyond_loopback_the_link_only_makes_a_station(tmp_path, deployed, by_li
     assert sessions.visitor(cookies_of(login) | cookies_of(link)) == Visitor("anna", ("operator", "station"))
     assert Sessions(home, "another cell's", "7400", deployed).visitor(cookies_of(login) | cookies_of(link)) is None
     with changing_people(home) as listed:
+        listed.logins["anna"].role = "viewer"
+    assert sessions.visitor(cookies_of(login) | cookies_of(link)) == Visitor("anna", ("viewer",))
+    with changing_people(home) as listed:
         listed.logins["anna"].password_hash = hash_password("a new password")
     assert sessions.visitor(cookies_of(login)) is None
 

@@ -39,7 +39,9 @@ class Sessions:
         except BadData:
             return Visitor("", ("engineer", *station)) if station and not self.deployed else None
         login = read_people(self.home).logins.get(name)
-        return Visitor(name, (login.role, *station)) if login and self._mark(login) == mark else None
+        if login is None or self._mark(login) != mark:
+            return None
+        return Visitor(name, (login.role,) if login.role == "viewer" else (login.role, *station))
 
     def make_station(self, response: Response) -> None:
         self._set(response, f"kitter-{self.port}", self.link_key, _STATION_LASTS_S)
