@@ -101,27 +101,36 @@ def trial(
     as_json: JsonOption = False,
 ) -> None:
     """Score recognition, prediction, delivery and assembly in the simulated cell, on unseen variants."""
+    from kitter.example.variants import training_variants
     from kitter.simulation.scenario import Scenario
+    from kitter.simulation.withheld import WithheldScore
     from kitter_cli.cells import run_to_end, scratch_settings
     from kitter_cli.scenarios import trial_recipes
     from kitter_cli.simulating import HEADLESS_RATE, Watcher, simulate
 
     built, releases = trial_recipes(seed, subtasks, withhold)
     scenario = Scenario(seed=seed, recipes=built, subtasks=subtasks)
+    withheld = WithheldScore(built, training_variants())
     with scratch_settings() as scratch, progress_bar("subtasks", subtasks) as show:
         settings = scratch.model_copy(update={"clock_rate": HEADLESS_RATE, "reactive": reactive})
-        watcher = Watcher(score=lambda score: show(score.recognition.trials))
+        watcher = Watcher(
+            event=lambda event: withheld.unit_started(event.unit_started),
+            score=lambda score: show(score.recognition.trials),
+        )
         score = run_to_end(simulate(settings, scenario, releases, watcher, record))
     stages = {name: getattr(score, name) for name in ("recognition", "prediction", "delivery", "assembly")}
     if as_json:
         counted = {name: {"trials": stage.trials, "passed": stage.passed} for name, stage in stages.items()}
-        print_json(
-            {"stages": counted, "abstained": score.abstained, "operator_wait_s": round(score.operator_wait_s, 1)}
-        )
+        figures = {"abstained": score.abstained, "operator_wait_s": round(score.operator_wait_s, 1)}
+        print_json({"stages": counted, **figures, "withheld": withheld.counts})
     else:
         for name, stage in stages.items():
-            print_result(f"{name:12} {stage.passed:4} of {stage.trials:<4} {stage.passed / max(stage.trials, 1):7.1%}")
-        print_result(f"{'abstained':12} {score.abstained:4}\nThe operator waited {score.operator_wait_s:.0f} s in all.")
+            print_result(_share(name, stage.passed, stage.trials))
+        print_result(f"{'abstained':16} {score.abstained:4}\nThe operator waited {score.operator_wait_s:.0f} s in all.")
+        if facts := withheld.counts["trials"]:
+            print_result(f"\nThe withheld facts alone:\n{_share('link model', withheld.counts['passed'], facts)}")
+            for guess in ("commonest_part", "nearest_variant"):
+                print_result(_share(guess.replace("_", " "), withheld.counts[guess], facts))
     if score.failure:
         raise KitterError(score.failure)
     if not score.finished:
@@ -149,3 +158,7 @@ def shadow(
     else:
         print_result(f"{tally.steps} steps with a new part, in {len(recorded)} builds")
         print_result(f"ranked first  {first_guess:.1%}\nin the tray   {in_tray:.1%}")
+
+
+def _share(name: str, passed: int, trials: int) -> str:
+    return f"{name:16} {passed:4} of {trials:<4} {passed / max(trials, 1):7.1%}"
