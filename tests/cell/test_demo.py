@@ -92,6 +92,8 @@ def test_nothing_outlives_the_launcher(tmp_path, ending):
 
 
 def test_each_stage_of_the_trial_tries_what_passed_the_one_before():
-    stages = list(kitter_json("trial", "--subtasks", 3, "--withhold", 0.3)["stages"].values())
+    result = kitter_json("trial", "--subtasks", 3, "--withhold", 0.3)
+    stages = list(result["stages"].values())
+    assert result["withheld"]["trials"] >= result["withheld"]["passed"] > 0
     assert [stage["trials"] for stage in stages] == [3, *(stage["passed"] for stage in stages[:3])]
     assert stages[3]["passed"] > 0
