@@ -2,7 +2,7 @@
 
 import asyncio
 
-from kitter.recordings.kept import keep_setup
+from kitter.recordings.setups import keep_setup
 from kitter.runtime.service import Runtime, run
 from kitter.v1.archive_pb2_grpc import add_ArchiveServiceServicer_to_server
 from kitter_archive import figures

@@ -11,6 +11,7 @@ from kitter.home import Home
 from kitter.launch.launcher import launch
 from kitter.recordings import kept
 from kitter.recordings.file import read_attachments, read_frames
+from kitter.recordings.setups import keep_setup, setups_between
 from kitter.settings import Settings
 from kitter.simulation.layout import simulated_cell
 from kitter.v1.events_pb2 import Event, ProblemReported
@@ -114,8 +115,8 @@ def test_a_kept_setup_has_its_calibration_and_no_cameras_password(own_home, tmp_
     camera = cell.cameras["overhead"].model_copy(update={"source": "rtsp://admin:p@ss@127.0.0.2/main?key=k"})
     robot = cell.robot.model_copy(update={"calibration": calibration})
     for position in (0, 7):
-        kept.keep_setup(home, position, cell.model_copy(update={"cameras": {"overhead": camera}, "robot": robot}))
-    cell_file, copy = kept.setups_between(home, 1, 20)
+        keep_setup(home, position, cell.model_copy(update={"cameras": {"overhead": camera}, "robot": robot}))
+    cell_file, copy = setups_between(home, 1, 20)
     assert "source: rtsp://127.0.0.2/main\n" in cell_file.read_text()
     assert f"calibration: {copy.name}" in cell_file.read_text().replace("'", "")
     assert copy.read_text() == "the arm's own"

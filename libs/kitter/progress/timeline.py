@@ -1,6 +1,5 @@
-"""Note who did what when, and what failed, for the unit's record. No decision reads it."""
+"""Note who did what when, for the unit's record. No decision reads it."""
 
-from collections import Counter
 from collections.abc import Iterator
 from heapq import merge
 from itertools import islice
@@ -8,21 +7,13 @@ from typing import NamedTuple
 
 from kitter.progress.bench import Bench
 from kitter.progress.evidence import is_at_hand
-from kitter.progress.names import Names
-from kitter.progress.phrases import explain_mistake
+from kitter.progress.stages import MOST_ENTRIES, Stages
 from kitter.progress.unit import Unit
 from kitter.recipes.model import USUAL_STEP_S
 from kitter.v1 import events_pb2 as events
 from kitter.v1 import moves_pb2 as moves
 from kitter.v1 import timeline_pb2 as pb
-from kitter.v1.recipe_pb2 import EVIDENCE_FIXTURE, EVIDENCE_TRAY
-
-MOST_ENTRIES = 2_000
-"""Of each list, since the record has to fit one message of the log."""
-_MOST_LETTERS = 120
-_BY_CAMERA = (EVIDENCE_FIXTURE, EVIDENCE_TRAY)
-_FAILED = (moves.OUTCOME_FAILED, moves.OUTCOME_UNKNOWN)
-_MEANT = (moves.FAULT_CANCELLED, moves.FAULT_REFILLING, moves.FAULT_STOPPED, moves.FAULT_NOT_FETCHED)
+from kitter.v1.recipe_pb2 import EVIDENCE_TRAY
 
 
 class Deed(NamedTuple):
@@ -53,32 +44,30 @@ class Stopwatch:
         self._breaks: list[_Span] = []
         """When the operator waited or paused."""
         self._robot: list[_Span] = []
-        self._failures: list[pb.StageFailure] = []
-        self._trials, self._failed = Counter[int](), Counter[int]()
+        self._stages = Stages(unit, bench)
         self._arrived_s: dict[str, float] = {}
         self._free_s = self._paused_s = self._robot_since_s = 0.0
 
     def note(self, event: events.Event, kind: str) -> None:
         self._read_clock(event.time_s)
+        self._stages.note(event, kind, self._now_s)
         match kind:
             case "part_requested":
                 self._end_robot_span()
             case "move_ended":
-                self._end_move(event)
+                self._end_move(event.move_ended)
             case "robot_held" | "robot_resumed" if not self._bench.request_id:
                 self._end_robot_span()
-            case "step_completed":
-                self._complete(event)
+            case "step_completed" if event.step_completed.step in self._unit.course.open:
+                self._complete(event.step_completed)
             case "operator_acted":
-                self._hear(event)
-            case "mistake_found":
-                self._fail(pb.FAILURE_STAGE_ASSEMBLY, event, explain_mistake(event.mistake_found, self._names).what)
+                self._hear(event.operator_acted)
 
     def note_taking(self, slot: str, part: str, clock_s: float) -> None:
         """Only now is it known which part the operator wanted, and so whether they had to wait."""
         self._read_clock(clock_s)
         unit, arrived_s = self._unit, self._arrived_s.pop(slot, 0.0)
-        self._trials[pb.FAILURE_STAGE_PREDICTION] += 1
+        self._stages.note_taking()
         if arrived_s > self._free_s and not unit.paused and (steps := unit.allowed_users([part])):
             had_work = any(is_at_hand(unit, step) for step in unit.allowed_users(unit.hands.fresh))
             if not had_work:
@@ -98,16 +87,9 @@ class Stopwatch:
             robot_held_s=_seconds(robot, pb.ACTIVITY_HELD),
             operator=_messages(merge(self._work_between(breaks), breaks)),
             robot=_messages(iter(robot)),
-            failures=self._failures,
-            stages=[
-                pb.StageCount(stage=stage, trials=(self._trials | self._failed)[stage], failures=self._failed[stage])
-                for stage in pb.FailureStage.values()[1:]
-            ],
+            failures=self._stages.failures,
+            stages=self._stages.counts(),
         )
-
-    @property
-    def _names(self) -> Names:
-        return Names.of(self._unit.started.recipe)
 
     def _read_clock(self, clock_s: float) -> None:
         """A clock that has restarted goes back. The time that the machine was down then counts for nothing."""
@@ -125,67 +107,35 @@ class Stopwatch:
         self._robot += self._open_robot_span()
         self._robot_since_s = self._now_s
 
-    def _end_move(self, event: events.Event) -> None:
-        ended, request = event.move_ended, self._bench.request
+    def _end_move(self, ended: moves.MoveEnded) -> None:
         self._end_robot_span()
-        self._trials[pb.FAILURE_STAGE_DELIVERY] += ended.outcome != moves.OUTCOME_REFUSED
         if ended.outcome == moves.OUTCOME_DELIVERED:
-            self._arrived_s[request.target] = self._now_s
-            return
-        self._robot[-1] = self._robot[-1]._replace(failed=True)
-        if ended.outcome in _FAILED and ended.fault not in _MEANT:
-            self._fail(pb.FAILURE_STAGE_DELIVERY, event, f"{self._names.part(request.part)}: {ended.detail}")
+            self._arrived_s[self._bench.request.target] = self._now_s
+        else:
+            self._robot[-1] = self._robot[-1]._replace(failed=True)
 
-    def _complete(self, event: events.Event) -> None:
-        unit, step, evidence = self._unit, event.step_completed.step, event.step_completed.evidence
-        if step not in unit.course.open:
-            return
-        self._add_deed(step, undone=False)
-        self._trials[pb.FAILURE_STAGE_RECOGNITION] += unit.evidence(step) in _BY_CAMERA
-        self._trials[pb.FAILURE_STAGE_ASSEMBLY] += 1
-        if evidence == EVIDENCE_TRAY:  # It completes as its parts are taken, and the work is yet to come.
-            self._free_s += unit.steps[step].seconds or USUAL_STEP_S
+    def _complete(self, completed: events.StepCompleted) -> None:
+        self._add_deed(completed.step, undone=False)
+        if completed.evidence == EVIDENCE_TRAY:  # It completes as its parts are taken, and the work is yet to come.
+            self._free_s += self._unit.steps[completed.step].seconds or USUAL_STEP_S
 
-    def _hear(self, event: events.Event) -> None:
-        unit, bench, acted = self._unit, self._bench, event.operator_acted
+    def _hear(self, acted: events.OperatorActed) -> None:
+        unit = self._unit
         match acted.WhichOneof("action"):
             case "paused" if acted.paused and not unit.paused:
                 self._paused_s = self._now_s
             case "paused" if unit.paused and not acted.paused:
                 self._breaks.append(_Span(self._paused_s, self._now_s, pb.ACTIVITY_PAUSED))
                 self._free_s = self._now_s
-            case "done" if acted.done in unit.course.allowed and unit.evidence(acted.done) in _BY_CAMERA:
-                self._fail(pb.FAILURE_STAGE_RECOGNITION, event, f"{self._names.step(acted.done)} needed a touch")
-            case "undo" if completed := unit.completed.get(acted.undo):
+            case "undo" if acted.undo in unit.completed:
                 for step in unit.complete_since(acted.undo):
                     self._add_deed(step, undone=True)
-                stage = pb.FAILURE_STAGE_RECOGNITION if completed.evidence in _BY_CAMERA else pb.FAILURE_STAGE_ASSEMBLY
-                self._fail(stage, event, f"{self._names.step(acted.undo)} was undone")
-            case "picks" if acted.picks.step in unit.gaps and (suggested := unit.likely_parts(acted.picks.step)):
-                self._trials[pb.FAILURE_STAGE_PREDICTION] += 1
-                if suggested.keys() != {each.part for each in acted.picks.parts}:
-                    self._fail(pb.FAILURE_STAGE_PREDICTION, event, f"{self._names.part(*suggested)} was not the part")
-            case "bring" if acted.bring in unit.course.allowed:
+            case "bring":
                 self._free_s = min(self._free_s, self._now_s)
-                offered = {bench.request.part, *(contents.part for contents in bench.tray.values())}
-                if (wanted := unit.robot_parts[acted.bring]) and offered.isdisjoint(wanted):
-                    self._fail(pb.FAILURE_STAGE_PREDICTION, event, f"{self._names.part(min(wanted))} was asked for")
-            case "reject" if contents := bench.tray.get(acted.reject):
-                self._fail(pb.FAILURE_STAGE_DELIVERY, event, f"{self._names.part(contents.part)} was rejected")
-            case "scrap":
-                self._fail(pb.FAILURE_STAGE_ASSEMBLY, event, f"Scrapped: {acted.scrap}")
 
     def _add_deed(self, step: str, *, undone: bool) -> None:
         self.deeds.append(Deed(step, undone, self.deeds[-1].end_s if self.deeds else 0.0, self._now_s))
         self._free_s = self._now_s
-
-    def _fail(self, stage: pb.FailureStage.ValueType, event: events.Event, detail: str) -> None:
-        self._failed[stage] += 1
-        if len(self._failures) < MOST_ENTRIES:
-            detail = detail if len(detail) <= _MOST_LETTERS else f"{detail[: _MOST_LETTERS - 1]}…"
-            self._failures.append(
-                pb.StageFailure(stage=stage, at_s=self._now_s, detail=detail, position=event.position)
-            )
 
     def _work_between(self, breaks: list[_Span]) -> Iterator[_Span]:
         since_s, later = 0.0, breaks[::-1]

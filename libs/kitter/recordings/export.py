@@ -13,6 +13,7 @@ from kitter.recordings import kept
 from kitter.recordings.file import ARM_TOPIC, FRAMES_TOPIC, VIDEO_TOPICS, RecordingWriter
 from kitter.recordings.incidents import frames_of, is_incident
 from kitter.recordings.selection import Selection, select
+from kitter.recordings.setups import setups_between
 from kitter.v1.archive_pb2 import Clip
 from kitter.v1.events_pb2 import Event, UnitStarted
 
@@ -38,7 +39,7 @@ async def write_recording(file: BinaryIO, history: AsyncIterable[Event], selecti
         raise BadInput(f"the log has no event {'of unit ' + repr(selection.serial) if selection.serial else 'there'}")
 
     def add_what_is_kept() -> None:
-        for path in kept.setups_between(home, first, last):
+        for path in setups_between(home, first, last):
             writer.attach(SETUPS + path.name, "application/yaml", path.read_bytes())
         for path in (path for path in sorted(home.views.rglob("*")) if path.is_file()):
             writer.attach(f"{VIEWS}{path.relative_to(home.views)}", "application/octet-stream", path.read_bytes())

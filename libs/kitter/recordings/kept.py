@@ -1,22 +1,17 @@
-"""What a data folder keeps for recordings beside the log: frames, clips and past set-ups."""
+"""The pictures that a data folder keeps beside the log: frames and clips."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from kitter.cell.file import Cell
 from kitter.errors import BadInput
-from kitter.files.documents import to_yaml
 from kitter.files.text import replacing
 from kitter.home import Home
 from kitter.v1.archive_pb2 import Clip
 
 CLIP_FORMAT = 1
-_LOGIN = re.compile(r"(?<=://).*@|\?.*")
-"""Where a camera's URL may hold a password."""
 _GRACE_S = 3600
 """A younger frame may yet be cited."""
 
@@ -48,33 +43,6 @@ def keep_clip(home: Home, position: int, clip: Clip) -> None:
     home.clips.mkdir(exist_ok=True)
     with replacing(clip_file(home, position)) as file:
         file.write(clip.SerializeToString())
-
-
-def keep_setup(home: Home, position: int, cell: Cell) -> None:
-    """Note that `cell` holds for the events after `position`. The copy needs no other file, and has no password."""
-    home.setups.mkdir(exist_ok=True)
-    robot = cell.robot
-    if robot.calibration:
-        calibration = robot.calibration.read_bytes()
-        name = Path(f"{hashlib.sha256(calibration).hexdigest()[:12]}.calibration")
-        with replacing(home.setups / name) as file:
-            file.write(calibration)
-        robot = robot.model_copy(update={"calibration": name})
-    cameras = {
-        name: each.model_copy(update={"source": _LOGIN.sub("", each.source)}) for name, each in cell.cameras.items()
-    }
-    cell_file = to_yaml(cell.model_copy(update={"robot": robot, "cameras": cameras})).encode()
-    if [path.read_bytes() for path in sorted(home.setups.glob("*.yaml"))[-1:]] != [cell_file]:
-        with replacing(home.setups / f"{position:012}.yaml") as file:
-            file.write(cell_file)
-
-
-def setups_between(home: Home, first: int, last: int) -> list[Path]:
-    """The cell files that held at any position from `first` to `last`, oldest first, and the calibrations."""
-    files = sorted(home.setups.glob("*.yaml"))
-    earlier = [path for path in files if int(path.stem) < first]
-    later = [path for path in files if first <= int(path.stem) < last]
-    return [*earlier[-1:], *later, *sorted(home.setups.glob("*.calibration"))]
 
 
 def trim_pictures(home: Home, now_s: float, keep_s: float, most_bytes: float) -> int:
