@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 
+from kitter.calibration.board import printable
 from kitter.calibration.run import Run
 from kitter.cell.setup import wire
 from kitter.cell.setup.layout import with_layout
@@ -88,6 +89,9 @@ class Servicer(PerceptionServiceServicer):
 
     async def GetSpan(self, request: pb.GetSpanRequest, context: object) -> pb.GetSpanResponse:
         return surveying.span(request, wire.optics_of(request.camera))
+
+    async def GetBoard(self, request: pb.GetBoardRequest, context: object) -> pb.GetBoardResponse:
+        return pb.GetBoardResponse(pdf=await asyncio.to_thread(printable, "PDF"))
 
     async def StartCalibration(
         self, request: pb.StartCalibrationRequest, context: object

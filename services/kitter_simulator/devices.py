@@ -10,12 +10,13 @@ from typing import NoReturn
 
 from kitter.cell.file import read_cell
 from kitter.client import AsyncClient
-from kitter.errors import KitterError
+from kitter.errors import KitterError, NotFound, unknown_name
 from kitter.home import Home
 from kitter.launch.running import find_running
 from kitter.runtime.clock import Clock
 from kitter.settings import read_settings
-from kitter.simulation.items import shapes_of
+from kitter.simulation.fixture import Seating
+from kitter.simulation.items import Item, shapes_of
 from kitter.simulation.layout import CAMERA, simulated_cell
 from kitter.simulation.mishaps import Mishaps
 from kitter.simulation.operator.attended import attend
@@ -30,6 +31,11 @@ from kitter_simulator.camera import CameraStream
 from kitter_simulator.screen import CellScreen
 
 _LOOK_EVERY_REAL_S = 0.5
+_TYPED = """What you would do with your hands, you can type:
+  X Y Z      move the held arm's fingertips there, in whole millimetres
+  home       move the held arm home
+  fit STEP   put a step's parts on the fixture
+  clear      empty the fixture"""
 
 
 async def main(scenario: Scenario, host: str) -> None:
@@ -49,7 +55,7 @@ async def main(scenario: Scenario, host: str) -> None:
             while not camera.live:  # noqa: ASYNC110
                 await asyncio.sleep(0.05)
             print(f"The devices are ready at {host}.", flush=True)
-            tasks.create_task(_obey_the_terminal(guide))
+            tasks.create_task(_obey_the_terminal(scenario, world, guide))
             await _lend_hands(scenario, Home(settings.home), world, hands, guide, clock)
 
 
@@ -66,8 +72,7 @@ async def _lend_hands(
         try:
             async with asyncio.TaskGroup() as tasks:
                 station = Station(world, hands, screen, clock, Mishaps(world, clock))
-                work = map(tasks.create_task, (attend(scenario.recipes, station), guide.help_calibrate(screen)))
-                working = list(work)
+                working = [*map(tasks.create_task, (attend(scenario.recipes, station), guide.help_calibrate(screen)))]
                 while (now := find_running(home)) and now.addresses == running.addresses:  # noqa: ASYNC110
                     await asyncio.sleep(_LOOK_EVERY_REAL_S)
                 for each in working:
@@ -84,7 +89,7 @@ def _runs_on(home: Home, world: World) -> bool:
     return False
 
 
-async def _obey_the_terminal(guide: Guide) -> NoReturn:
+async def _obey_the_terminal(scenario: Scenario, world: World, guide: Guide) -> NoReturn:
     lines, loop = asyncio.Queue[str](), asyncio.get_running_loop()
 
     def read() -> None:
@@ -93,23 +98,35 @@ async def _obey_the_terminal(guide: Guide) -> NoReturn:
             for line in terminal:
                 loop.call_soon_threadsafe(lines.put_nowait, line.decode(errors="replace"))
 
+    _tell(_TYPED)
     signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # In the background, reading then fails, and stops nothing.
     threading.Thread(target=read, daemon=True).start()
     while True:
         try:
-            match (await lines.get()).replace(",", " ").lower().split():
+            match (await lines.get()).replace(",", " ").split():
                 case []:
                     continue
                 case ["home"]:
                     await guide.take_to(None)
+                case ["clear"]:
+                    world.installed.clear()
+                case ["fit", *step]:
+                    world.installed += _seats_of(" ".join(step), scenario)
                 case words:
                     x_mm, y_mm, z_mm = map(int, words)
                     await guide.take_to((x_mm / 1000, y_mm / 1000, z_mm / 1000))
-            _tell("The arm is there.")
+            _tell("Done.")
         except (ValueError, OverflowError):
-            _tell("To move the held arm by hand, type x y z in whole millimetres, or: home")
+            _tell(_TYPED)
         except KitterError as error:
-            _tell(f"Not moved: {error}.")
+            _tell(f"Not done: {error}.")
+
+
+def _seats_of(step: str, scenario: Scenario) -> list[Item]:
+    recipes = {each.id: recipe for recipe in reversed(scenario.recipes) for each in recipe.steps}
+    if step not in recipes:
+        raise NotFound(unknown_name("step", step, recipes))
+    return Seating(recipes[step]).in_view[step]
 
 
 def _tell(text: str) -> None:

@@ -58,6 +58,9 @@ class SetupServicer(SetupServiceServicer):
         lagging = await self._keeper.save(layout, request.based_on, request.decides, author, note)
         return pb.SaveLayoutResponse(version=self._described(request.based_on + 1), lagging=lagging)
 
+    async def ListParts(self, request: pb.ListPartsRequest, _: object) -> pb.ListPartsResponse:
+        return pb.ListPartsResponse(parts=(await self._fetched_parts()).values())
+
     async def GetReadiness(self, request: pb.GetReadinessRequest, _: object) -> pb.GetReadinessResponse:
         parts, _ = await readiness_of(self._runtime, await self._recipe(request.product))
         return pb.GetReadinessResponse(parts=parts, refusal=refusal(request.product, parts))
@@ -69,7 +72,7 @@ class SetupServicer(SetupServiceServicer):
         bins = self._runtime.setup.layout.bins()
         if request.bin not in bins:
             raise NotFound(unknown_name("bin", request.bin, bins))
-        part = await self._part(bins[request.bin])
+        part = (await self._fetched_parts()).get(bins[request.bin], Part(id=bins[request.bin], supply=SUPPLY_ROBOT))
         (line,), tasks = await readiness_of(self._runtime, Recipe(parts=[part]))
         if lacks := [each.detail for each in line.needs if not each.met]:
             raise Refused(f"{part.id} cannot be picked yet. {'. '.join(lacks)}.")
@@ -93,10 +96,10 @@ class SetupServicer(SetupServiceServicer):
     async def _recipe(self, product: str) -> Recipe:
         return (await self._runtime.client.graph.GetRecipe(GetRecipeRequest(product=product))).recipe
 
-    async def _part(self, part_id: str) -> Part:
-        """With the size and the mass that a recipe gives it, if one does."""
+    async def _fetched_parts(self) -> dict[str, Part]:
+        parts: dict[str, Part] = {}
         for product in (await self._runtime.client.graph.ListProducts(ListProductsRequest())).products:
             for part in (await self._recipe(product)).parts:
-                if part.id == part_id and part.supply == SUPPLY_ROBOT:
-                    return part
-        return Part(id=part_id, supply=SUPPLY_ROBOT)
+                if part.supply == SUPPLY_ROBOT:
+                    parts.setdefault(part.id, part)
+        return dict(sorted(parts.items()))

@@ -1,11 +1,14 @@
 """The ChArUco board: its pattern, and its corners in a picture."""
 
+import io
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
+import PIL.Image
+import PIL.ImageOps
 from numpy.typing import NDArray
 
 from kitter.vision.images import Image
@@ -14,6 +17,7 @@ SQUARES = (7, 5)
 SQUARE_MM = 35.0
 """With a margin, it fills a sheet of A4 or of letter paper."""
 LEAST_CORNERS = 12
+_PRINTED_PX_PER_MM, _MARGIN_MM = 10, 12
 
 
 class Corners(NamedTuple):
@@ -44,3 +48,10 @@ class Board:
     def _charuco(self) -> cv2.aruco.CharucoBoard:
         markers = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
         return cv2.aruco.CharucoBoard(SQUARES, self.square_m, 0.72 * self.square_m, markers)
+
+
+def printable(form: Literal["PDF", "PNG"]) -> bytes:
+    pattern = PIL.Image.fromarray(Board().pattern(round(SQUARE_MM * _PRINTED_PX_PER_MM)))
+    sheet, file = PIL.ImageOps.expand(pattern, _MARGIN_MM * _PRINTED_PX_PER_MM, 255), io.BytesIO()
+    sheet.convert("1").save(file, form, dpi=(25.4 * _PRINTED_PX_PER_MM,) * 2)
+    return file.getvalue()

@@ -71,6 +71,11 @@ class PerceptionServiceStub:
                 request_serializer=kitter_dot_v1_dot_surveying__pb2.GetSpanRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_surveying__pb2.GetSpanResponse.FromString,
                 _registered_method=True)
+        self.GetBoard = channel.unary_unary(
+                '/kitter.v1.PerceptionService/GetBoard',
+                request_serializer=kitter_dot_v1_dot_surveying__pb2.GetBoardRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_surveying__pb2.GetBoardResponse.FromString,
+                _registered_method=True)
         self.StartCalibration = channel.unary_unary(
                 '/kitter.v1.PerceptionService/StartCalibration',
                 request_serializer=kitter_dot_v1_dot_surveying__pb2.StartCalibrationRequest.SerializeToString,
@@ -146,6 +151,13 @@ class PerceptionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetBoard(self, request, context):
+        """The calibration board, to print.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def StartCalibration(self, request, context):
         """Begins to collect views of the board while a person moves the arm, in place of any earlier run. It moves nothing.
         """
@@ -211,6 +223,11 @@ def add_PerceptionServiceServicer_to_server(servicer, server):
                     servicer.GetSpan,
                     request_deserializer=kitter_dot_v1_dot_surveying__pb2.GetSpanRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_surveying__pb2.GetSpanResponse.SerializeToString,
+            ),
+            'GetBoard': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetBoard,
+                    request_deserializer=kitter_dot_v1_dot_surveying__pb2.GetBoardRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_surveying__pb2.GetBoardResponse.SerializeToString,
             ),
             'StartCalibration': grpc.unary_unary_rpc_method_handler(
                     servicer.StartCalibration,
@@ -423,6 +440,33 @@ class PerceptionService:
             '/kitter.v1.PerceptionService/GetSpan',
             kitter_dot_v1_dot_surveying__pb2.GetSpanRequest.SerializeToString,
             kitter_dot_v1_dot_surveying__pb2.GetSpanResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetBoard(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.PerceptionService/GetBoard',
+            kitter_dot_v1_dot_surveying__pb2.GetBoardRequest.SerializeToString,
+            kitter_dot_v1_dot_surveying__pb2.GetBoardResponse.FromString,
             options,
             channel_credentials,
             insecure,

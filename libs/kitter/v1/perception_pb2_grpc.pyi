@@ -48,6 +48,8 @@ class PerceptionServiceStub:
     """Where a layout's places and boxes lie in one camera's picture."""
     GetSpan: _grpc.UnaryUnaryMultiCallable[_surveying_pb2.GetSpanRequest, _surveying_pb2.GetSpanResponse]
     """What a drag across a camera's picture spans on the bench. INVALID_ARGUMENT if it does not meet the bench."""
+    GetBoard: _grpc.UnaryUnaryMultiCallable[_surveying_pb2.GetBoardRequest, _surveying_pb2.GetBoardResponse]
+    """The calibration board, to print."""
     StartCalibration: _grpc.UnaryUnaryMultiCallable[_surveying_pb2.StartCalibrationRequest, _surveying_pb2.StartCalibrationResponse]
     """Begins to collect views of the board while a person moves the arm, in place of any earlier run. It moves nothing."""
     GetCalibration: _grpc.UnaryUnaryMultiCallable[_surveying_pb2.GetCalibrationRequest, _surveying_pb2.GetCalibrationResponse]
@@ -76,6 +78,8 @@ class PerceptionServiceAsyncStub(PerceptionServiceStub):
     """Where a layout's places and boxes lie in one camera's picture."""
     GetSpan: _aio.UnaryUnaryMultiCallable[_surveying_pb2.GetSpanRequest, _surveying_pb2.GetSpanResponse]  # type: ignore[assignment]
     """What a drag across a camera's picture spans on the bench. INVALID_ARGUMENT if it does not meet the bench."""
+    GetBoard: _aio.UnaryUnaryMultiCallable[_surveying_pb2.GetBoardRequest, _surveying_pb2.GetBoardResponse]  # type: ignore[assignment]
+    """The calibration board, to print."""
     StartCalibration: _aio.UnaryUnaryMultiCallable[_surveying_pb2.StartCalibrationRequest, _surveying_pb2.StartCalibrationResponse]  # type: ignore[assignment]
     """Begins to collect views of the board while a person moves the arm, in place of any earlier run. It moves nothing."""
     GetCalibration: _aio.UnaryUnaryMultiCallable[_surveying_pb2.GetCalibrationRequest, _surveying_pb2.GetCalibrationResponse]  # type: ignore[assignment]
@@ -143,6 +147,14 @@ class PerceptionServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_surveying_pb2.GetSpanResponse, _abc.Awaitable[_surveying_pb2.GetSpanResponse]]:
         """What a drag across a camera's picture spans on the bench. INVALID_ARGUMENT if it does not meet the bench."""
+
+    @_abc_1.abstractmethod
+    def GetBoard(
+        self,
+        request: _surveying_pb2.GetBoardRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_surveying_pb2.GetBoardResponse, _abc.Awaitable[_surveying_pb2.GetBoardResponse]]:
+        """The calibration board, to print."""
 
     @_abc_1.abstractmethod
     def StartCalibration(

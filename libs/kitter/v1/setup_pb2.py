@@ -28,15 +28,15 @@ from kitter.v1 import motion_pb2 as kitter_dot_v1_dot_motion__pb2
 from kitter.v1 import recipe_pb2 as kitter_dot_v1_dot_recipe__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15kitter/v1/setup.proto\x12\tkitter.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16kitter/v1/layout.proto\x1a\x16kitter/v1/motion.proto\x1a\x16kitter/v1/recipe.proto\"x\n\x0cSetupVersion\x12\x0e\n\x06number\x18\x01 \x01(\r\x12)\n\x05saved\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x61uthor\x18\x03 \x01(\t\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x0f\n\x07\x63hanges\x18\x05 \x03(\t\"\x95\x01\n\x0e\x43\x65llFileChange\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07in_file\x18\x02 \x03(\t\x12\x10\n\x08in_setup\x18\x03 \x03(\t\x12\x0f\n\x07in_both\x18\x04 \x03(\t\x12 \n\x05saved\x18\x05 \x01(\x0b\x32\x11.kitter.v1.Layout\x12!\n\x06merged\x18\x06 \x01(\x0b\x32\x11.kitter.v1.Layout\",\n\x0c\x46ixedSetting\x12\r\n\x05label\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\"\xa4\x01\n\x05Setup\x12\x0f\n\x07version\x18\x01 \x01(\r\x12!\n\x06layout\x18\x02 \x01(\x0b\x32\x11.kitter.v1.Layout\x12,\n\tundecided\x18\x03 \x01(\x0b\x32\x19.kitter.v1.CellFileChange\x12&\n\x05\x66ixed\x18\x04 \x03(\x0b\x32\x17.kitter.v1.FixedSetting\x12\x11\n\thas_robot\x18\x05 \x01(\x08\"\x11\n\x0fGetSetupRequest\"3\n\x10GetSetupResponse\x12\x1f\n\x05setup\x18\x01 \x01(\x0b\x32\x10.kitter.v1.Setup\"%\n\x13ListVersionsRequest\x12\x0e\n\x06\x62\x65\x66ore\x18\x01 \x01(\r\"A\n\x14ListVersionsResponse\x12)\n\x08versions\x18\x01 \x03(\x0b\x32\x17.kitter.v1.SetupVersion\"#\n\x11GetVersionRequest\x12\x0e\n\x06number\x18\x01 \x01(\r\"a\n\x12GetVersionResponse\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.kitter.v1.SetupVersion\x12!\n\x06layout\x18\x02 \x01(\x0b\x32\x11.kitter.v1.Layout\"7\n\x12\x43heckLayoutRequest\x12!\n\x06layout\x18\x01 \x01(\x0b\x32\x11.kitter.v1.Layout\"8\n\x13\x43heckLayoutResponse\x12\x0f\n\x07\x63hanges\x18\x01 \x03(\t\x12\x10\n\x08problems\x18\x02 \x03(\t\"w\n\x11SaveLayoutRequest\x12!\n\x06layout\x18\x01 \x01(\x0b\x32\x11.kitter.v1.Layout\x12\x10\n\x08\x62\x61sed_on\x18\x02 \x01(\r\x12\x0f\n\x07\x64\x65\x63ides\x18\x03 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12\x0c\n\x04note\x18\x05 \x01(\t\"O\n\x12SaveLayoutResponse\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.kitter.v1.SetupVersion\x12\x0f\n\x07lagging\x18\x02 \x03(\t\"H\n\nNeedStatus\x12\x1d\n\x04need\x18\x01 \x01(\x0e\x32\x0f.kitter.v1.Need\x12\x0b\n\x03met\x18\x02 \x01(\x08\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\"T\n\rPartReadiness\x12\x1d\n\x04part\x18\x01 \x01(\x0b\x32\x0f.kitter.v1.Part\x12$\n\x05needs\x18\x02 \x03(\x0b\x32\x15.kitter.v1.NeedStatus\"&\n\x13GetReadinessRequest\x12\x0f\n\x07product\x18\x01 \x01(\t\"P\n\x14GetReadinessResponse\x12\'\n\x05parts\x18\x01 \x03(\x0b\x32\x18.kitter.v1.PartReadiness\x12\x0f\n\x07refusal\x18\x02 \x01(\t\"!\n\x12GetTestPickRequest\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\"L\n\x13GetTestPickResponse\x12\'\n\x04legs\x18\x01 \x03(\x0b\x32\x19.kitter.v1.ExecuteRequest\x12\x0c\n\x04\x63\x65ll\x18\x02 \x01(\t\"(\n\x15GetGuidedBuildRequest\x12\x0f\n\x07product\x18\x01 \x01(\t\"M\n\nBuildStage\x12\x0c\n\x04text\x18\x01 \x01(\t\x12#\n\x05\x61\x64\x64\x65\x64\x18\x02 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x0c\n\x04step\x18\x03 \x01(\t\"?\n\x16GetGuidedBuildResponse\x12%\n\x06stages\x18\x01 \x03(\x0b\x32\x15.kitter.v1.BuildStage*J\n\x04Need\x12\x14\n\x10NEED_UNSPECIFIED\x10\x00\x12\x0c\n\x08NEED_BIN\x10\x01\x12\x0e\n\nNEED_CLASS\x10\x02\x12\x0e\n\nNEED_GRASP\x10\x03\x32\xfe\x04\n\x0cSetupService\x12\x43\n\x08GetSetup\x12\x1a.kitter.v1.GetSetupRequest\x1a\x1b.kitter.v1.GetSetupResponse\x12O\n\x0cListVersions\x12\x1e.kitter.v1.ListVersionsRequest\x1a\x1f.kitter.v1.ListVersionsResponse\x12I\n\nGetVersion\x12\x1c.kitter.v1.GetVersionRequest\x1a\x1d.kitter.v1.GetVersionResponse\x12L\n\x0b\x43heckLayout\x12\x1d.kitter.v1.CheckLayoutRequest\x1a\x1e.kitter.v1.CheckLayoutResponse\x12I\n\nSaveLayout\x12\x1c.kitter.v1.SaveLayoutRequest\x1a\x1d.kitter.v1.SaveLayoutResponse\x12O\n\x0cGetReadiness\x12\x1e.kitter.v1.GetReadinessRequest\x1a\x1f.kitter.v1.GetReadinessResponse\x12L\n\x0bGetTestPick\x12\x1d.kitter.v1.GetTestPickRequest\x1a\x1e.kitter.v1.GetTestPickResponse\x12U\n\x0eGetGuidedBuild\x12 .kitter.v1.GetGuidedBuildRequest\x1a!.kitter.v1.GetGuidedBuildResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15kitter/v1/setup.proto\x12\tkitter.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16kitter/v1/layout.proto\x1a\x16kitter/v1/motion.proto\x1a\x16kitter/v1/recipe.proto\"x\n\x0cSetupVersion\x12\x0e\n\x06number\x18\x01 \x01(\r\x12)\n\x05saved\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x61uthor\x18\x03 \x01(\t\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x0f\n\x07\x63hanges\x18\x05 \x03(\t\"\x95\x01\n\x0e\x43\x65llFileChange\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07in_file\x18\x02 \x03(\t\x12\x10\n\x08in_setup\x18\x03 \x03(\t\x12\x0f\n\x07in_both\x18\x04 \x03(\t\x12 \n\x05saved\x18\x05 \x01(\x0b\x32\x11.kitter.v1.Layout\x12!\n\x06merged\x18\x06 \x01(\x0b\x32\x11.kitter.v1.Layout\",\n\x0c\x46ixedSetting\x12\r\n\x05label\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\"\xa4\x01\n\x05Setup\x12\x0f\n\x07version\x18\x01 \x01(\r\x12!\n\x06layout\x18\x02 \x01(\x0b\x32\x11.kitter.v1.Layout\x12,\n\tundecided\x18\x03 \x01(\x0b\x32\x19.kitter.v1.CellFileChange\x12&\n\x05\x66ixed\x18\x04 \x03(\x0b\x32\x17.kitter.v1.FixedSetting\x12\x11\n\thas_robot\x18\x05 \x01(\x08\"\x11\n\x0fGetSetupRequest\"3\n\x10GetSetupResponse\x12\x1f\n\x05setup\x18\x01 \x01(\x0b\x32\x10.kitter.v1.Setup\"%\n\x13ListVersionsRequest\x12\x0e\n\x06\x62\x65\x66ore\x18\x01 \x01(\r\"A\n\x14ListVersionsResponse\x12)\n\x08versions\x18\x01 \x03(\x0b\x32\x17.kitter.v1.SetupVersion\"#\n\x11GetVersionRequest\x12\x0e\n\x06number\x18\x01 \x01(\r\"a\n\x12GetVersionResponse\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.kitter.v1.SetupVersion\x12!\n\x06layout\x18\x02 \x01(\x0b\x32\x11.kitter.v1.Layout\"7\n\x12\x43heckLayoutRequest\x12!\n\x06layout\x18\x01 \x01(\x0b\x32\x11.kitter.v1.Layout\"8\n\x13\x43heckLayoutResponse\x12\x0f\n\x07\x63hanges\x18\x01 \x03(\t\x12\x10\n\x08problems\x18\x02 \x03(\t\"w\n\x11SaveLayoutRequest\x12!\n\x06layout\x18\x01 \x01(\x0b\x32\x11.kitter.v1.Layout\x12\x10\n\x08\x62\x61sed_on\x18\x02 \x01(\r\x12\x0f\n\x07\x64\x65\x63ides\x18\x03 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12\x0c\n\x04note\x18\x05 \x01(\t\"O\n\x12SaveLayoutResponse\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.kitter.v1.SetupVersion\x12\x0f\n\x07lagging\x18\x02 \x03(\t\"\x12\n\x10ListPartsRequest\"3\n\x11ListPartsResponse\x12\x1e\n\x05parts\x18\x01 \x03(\x0b\x32\x0f.kitter.v1.Part\"H\n\nNeedStatus\x12\x1d\n\x04need\x18\x01 \x01(\x0e\x32\x0f.kitter.v1.Need\x12\x0b\n\x03met\x18\x02 \x01(\x08\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\"T\n\rPartReadiness\x12\x1d\n\x04part\x18\x01 \x01(\x0b\x32\x0f.kitter.v1.Part\x12$\n\x05needs\x18\x02 \x03(\x0b\x32\x15.kitter.v1.NeedStatus\"&\n\x13GetReadinessRequest\x12\x0f\n\x07product\x18\x01 \x01(\t\"P\n\x14GetReadinessResponse\x12\'\n\x05parts\x18\x01 \x03(\x0b\x32\x18.kitter.v1.PartReadiness\x12\x0f\n\x07refusal\x18\x02 \x01(\t\"!\n\x12GetTestPickRequest\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\"L\n\x13GetTestPickResponse\x12\'\n\x04legs\x18\x01 \x03(\x0b\x32\x19.kitter.v1.ExecuteRequest\x12\x0c\n\x04\x63\x65ll\x18\x02 \x01(\t\"(\n\x15GetGuidedBuildRequest\x12\x0f\n\x07product\x18\x01 \x01(\t\"M\n\nBuildStage\x12\x0c\n\x04text\x18\x01 \x01(\t\x12#\n\x05\x61\x64\x64\x65\x64\x18\x02 \x03(\x0b\x32\x14.kitter.v1.PartCount\x12\x0c\n\x04step\x18\x03 \x01(\t\"?\n\x16GetGuidedBuildResponse\x12%\n\x06stages\x18\x01 \x03(\x0b\x32\x15.kitter.v1.BuildStage*J\n\x04Need\x12\x14\n\x10NEED_UNSPECIFIED\x10\x00\x12\x0c\n\x08NEED_BIN\x10\x01\x12\x0e\n\nNEED_CLASS\x10\x02\x12\x0e\n\nNEED_GRASP\x10\x03\x32\xc6\x05\n\x0cSetupService\x12\x43\n\x08GetSetup\x12\x1a.kitter.v1.GetSetupRequest\x1a\x1b.kitter.v1.GetSetupResponse\x12O\n\x0cListVersions\x12\x1e.kitter.v1.ListVersionsRequest\x1a\x1f.kitter.v1.ListVersionsResponse\x12I\n\nGetVersion\x12\x1c.kitter.v1.GetVersionRequest\x1a\x1d.kitter.v1.GetVersionResponse\x12L\n\x0b\x43heckLayout\x12\x1d.kitter.v1.CheckLayoutRequest\x1a\x1e.kitter.v1.CheckLayoutResponse\x12I\n\nSaveLayout\x12\x1c.kitter.v1.SaveLayoutRequest\x1a\x1d.kitter.v1.SaveLayoutResponse\x12\x46\n\tListParts\x12\x1b.kitter.v1.ListPartsRequest\x1a\x1c.kitter.v1.ListPartsResponse\x12O\n\x0cGetReadiness\x12\x1e.kitter.v1.GetReadinessRequest\x1a\x1f.kitter.v1.GetReadinessResponse\x12L\n\x0bGetTestPick\x12\x1d.kitter.v1.GetTestPickRequest\x1a\x1e.kitter.v1.GetTestPickResponse\x12U\n\x0eGetGuidedBuild\x12 .kitter.v1.GetGuidedBuildRequest\x1a!.kitter.v1.GetGuidedBuildResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kitter.v1.setup_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_NEED']._serialized_start=1840
-  _globals['_NEED']._serialized_end=1914
+  _globals['_NEED']._serialized_start=1913
+  _globals['_NEED']._serialized_end=1987
   _globals['_SETUPVERSION']._serialized_start=141
   _globals['_SETUPVERSION']._serialized_end=261
   _globals['_CELLFILECHANGE']._serialized_start=264
@@ -65,24 +65,28 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SAVELAYOUTREQUEST']._serialized_end=1176
   _globals['_SAVELAYOUTRESPONSE']._serialized_start=1178
   _globals['_SAVELAYOUTRESPONSE']._serialized_end=1257
-  _globals['_NEEDSTATUS']._serialized_start=1259
-  _globals['_NEEDSTATUS']._serialized_end=1331
-  _globals['_PARTREADINESS']._serialized_start=1333
-  _globals['_PARTREADINESS']._serialized_end=1417
-  _globals['_GETREADINESSREQUEST']._serialized_start=1419
-  _globals['_GETREADINESSREQUEST']._serialized_end=1457
-  _globals['_GETREADINESSRESPONSE']._serialized_start=1459
-  _globals['_GETREADINESSRESPONSE']._serialized_end=1539
-  _globals['_GETTESTPICKREQUEST']._serialized_start=1541
-  _globals['_GETTESTPICKREQUEST']._serialized_end=1574
-  _globals['_GETTESTPICKRESPONSE']._serialized_start=1576
-  _globals['_GETTESTPICKRESPONSE']._serialized_end=1652
-  _globals['_GETGUIDEDBUILDREQUEST']._serialized_start=1654
-  _globals['_GETGUIDEDBUILDREQUEST']._serialized_end=1694
-  _globals['_BUILDSTAGE']._serialized_start=1696
-  _globals['_BUILDSTAGE']._serialized_end=1773
-  _globals['_GETGUIDEDBUILDRESPONSE']._serialized_start=1775
-  _globals['_GETGUIDEDBUILDRESPONSE']._serialized_end=1838
-  _globals['_SETUPSERVICE']._serialized_start=1917
-  _globals['_SETUPSERVICE']._serialized_end=2555
+  _globals['_LISTPARTSREQUEST']._serialized_start=1259
+  _globals['_LISTPARTSREQUEST']._serialized_end=1277
+  _globals['_LISTPARTSRESPONSE']._serialized_start=1279
+  _globals['_LISTPARTSRESPONSE']._serialized_end=1330
+  _globals['_NEEDSTATUS']._serialized_start=1332
+  _globals['_NEEDSTATUS']._serialized_end=1404
+  _globals['_PARTREADINESS']._serialized_start=1406
+  _globals['_PARTREADINESS']._serialized_end=1490
+  _globals['_GETREADINESSREQUEST']._serialized_start=1492
+  _globals['_GETREADINESSREQUEST']._serialized_end=1530
+  _globals['_GETREADINESSRESPONSE']._serialized_start=1532
+  _globals['_GETREADINESSRESPONSE']._serialized_end=1612
+  _globals['_GETTESTPICKREQUEST']._serialized_start=1614
+  _globals['_GETTESTPICKREQUEST']._serialized_end=1647
+  _globals['_GETTESTPICKRESPONSE']._serialized_start=1649
+  _globals['_GETTESTPICKRESPONSE']._serialized_end=1725
+  _globals['_GETGUIDEDBUILDREQUEST']._serialized_start=1727
+  _globals['_GETGUIDEDBUILDREQUEST']._serialized_end=1767
+  _globals['_BUILDSTAGE']._serialized_start=1769
+  _globals['_BUILDSTAGE']._serialized_end=1846
+  _globals['_GETGUIDEDBUILDRESPONSE']._serialized_start=1848
+  _globals['_GETGUIDEDBUILDRESPONSE']._serialized_end=1911
+  _globals['_SETUPSERVICE']._serialized_start=1990
+  _globals['_SETUPSERVICE']._serialized_end=2700
 # @@protoc_insertion_point(module_scope)

@@ -60,6 +60,11 @@ class SetupServiceStub:
                 request_serializer=kitter_dot_v1_dot_setup__pb2.SaveLayoutRequest.SerializeToString,
                 response_deserializer=kitter_dot_v1_dot_setup__pb2.SaveLayoutResponse.FromString,
                 _registered_method=True)
+        self.ListParts = channel.unary_unary(
+                '/kitter.v1.SetupService/ListParts',
+                request_serializer=kitter_dot_v1_dot_setup__pb2.ListPartsRequest.SerializeToString,
+                response_deserializer=kitter_dot_v1_dot_setup__pb2.ListPartsResponse.FromString,
+                _registered_method=True)
         self.GetReadiness = channel.unary_unary(
                 '/kitter.v1.SetupService/GetReadiness',
                 request_serializer=kitter_dot_v1_dot_setup__pb2.GetReadinessRequest.SerializeToString,
@@ -118,6 +123,13 @@ class SetupServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListParts(self, request, context):
+        """The parts that any product's newest release gives to the robot.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetReadiness(self, request, context):
         """What each part of a product's newest release has and lacks. A unit starts only if none lacks anything.
         """
@@ -167,6 +179,11 @@ def add_SetupServiceServicer_to_server(servicer, server):
                     servicer.SaveLayout,
                     request_deserializer=kitter_dot_v1_dot_setup__pb2.SaveLayoutRequest.FromString,
                     response_serializer=kitter_dot_v1_dot_setup__pb2.SaveLayoutResponse.SerializeToString,
+            ),
+            'ListParts': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListParts,
+                    request_deserializer=kitter_dot_v1_dot_setup__pb2.ListPartsRequest.FromString,
+                    response_serializer=kitter_dot_v1_dot_setup__pb2.ListPartsResponse.SerializeToString,
             ),
             'GetReadiness': grpc.unary_unary_rpc_method_handler(
                     servicer.GetReadiness,
@@ -320,6 +337,33 @@ class SetupService:
             '/kitter.v1.SetupService/SaveLayout',
             kitter_dot_v1_dot_setup__pb2.SaveLayoutRequest.SerializeToString,
             kitter_dot_v1_dot_setup__pb2.SaveLayoutResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListParts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kitter.v1.SetupService/ListParts',
+            kitter_dot_v1_dot_setup__pb2.ListPartsRequest.SerializeToString,
+            kitter_dot_v1_dot_setup__pb2.ListPartsResponse.FromString,
             options,
             channel_credentials,
             insecure,

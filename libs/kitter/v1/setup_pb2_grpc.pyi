@@ -46,6 +46,8 @@ class SetupServiceStub:
     run with it. INVALID_ARGUMENT lists its faults. FAILED_PRECONDITION while a unit is under way or the arm is at
     work, or if the set-up is no longer the one that the caller saw.
     """
+    ListParts: _grpc.UnaryUnaryMultiCallable[_setup_pb2.ListPartsRequest, _setup_pb2.ListPartsResponse]
+    """The parts that any product's newest release gives to the robot."""
     GetReadiness: _grpc.UnaryUnaryMultiCallable[_setup_pb2.GetReadinessRequest, _setup_pb2.GetReadinessResponse]
     """What each part of a product's newest release has and lacks. A unit starts only if none lacks anything."""
     GetTestPick: _grpc.UnaryUnaryMultiCallable[_setup_pb2.GetTestPickRequest, _setup_pb2.GetTestPickResponse]
@@ -73,6 +75,8 @@ class SetupServiceAsyncStub(SetupServiceStub):
     run with it. INVALID_ARGUMENT lists its faults. FAILED_PRECONDITION while a unit is under way or the arm is at
     work, or if the set-up is no longer the one that the caller saw.
     """
+    ListParts: _aio.UnaryUnaryMultiCallable[_setup_pb2.ListPartsRequest, _setup_pb2.ListPartsResponse]  # type: ignore[assignment]
+    """The parts that any product's newest release gives to the robot."""
     GetReadiness: _aio.UnaryUnaryMultiCallable[_setup_pb2.GetReadinessRequest, _setup_pb2.GetReadinessResponse]  # type: ignore[assignment]
     """What each part of a product's newest release has and lacks. A unit starts only if none lacks anything."""
     GetTestPick: _aio.UnaryUnaryMultiCallable[_setup_pb2.GetTestPickRequest, _setup_pb2.GetTestPickResponse]  # type: ignore[assignment]
@@ -127,6 +131,14 @@ class SetupServiceServicer(metaclass=_abc_1.ABCMeta):
         run with it. INVALID_ARGUMENT lists its faults. FAILED_PRECONDITION while a unit is under way or the arm is at
         work, or if the set-up is no longer the one that the caller saw.
         """
+
+    @_abc_1.abstractmethod
+    def ListParts(
+        self,
+        request: _setup_pb2.ListPartsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_setup_pb2.ListPartsResponse, _abc.Awaitable[_setup_pb2.ListPartsResponse]]:
+        """The parts that any product's newest release gives to the robot."""
 
     @_abc_1.abstractmethod
     def GetReadiness(

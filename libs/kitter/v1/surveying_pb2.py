@@ -27,15 +27,15 @@ from kitter.v1 import motion_pb2 as kitter_dot_v1_dot_motion__pb2
 from kitter.v1 import setup_pb2 as kitter_dot_v1_dot_setup__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19kitter/v1/surveying.proto\x12\tkitter.v1\x1a\x16kitter/v1/layout.proto\x1a\x16kitter/v1/motion.proto\x1a\x15kitter/v1/setup.proto\"\x14\n\x12ListClassesRequest\"F\n\x13ListClassesResponse\x12\r\n\x05parts\x18\x01 \x03(\t\x12\x0c\n\x04\x63ups\x18\x02 \x03(\t\x12\x12\n\non_fixture\x18\x03 \x03(\t\"6\n\x11JudgeViewsRequest\x12!\n\x06layout\x18\x01 \x01(\x0b\x32\x11.kitter.v1.Layout\"&\n\x12JudgeViewsResponse\x12\x10\n\x08problems\x18\x01 \x03(\t\"\x1d\n\x05Pixel\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\"G\n\x12GetOutlinesRequest\x12!\n\x06layout\x18\x01 \x01(\x0b\x32\x11.kitter.v1.Layout\x12\x0e\n\x06\x63\x61mera\x18\x02 \x01(\t\"9\n\x07Outline\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x06points\x18\x02 \x03(\x0b\x32\x10.kitter.v1.Pixel\"\x8b\x01\n\x13GetOutlinesResponse\x12\"\n\x06places\x18\x01 \x03(\x0b\x32\x12.kitter.v1.Outline\x12%\n\tobstacles\x18\x02 \x03(\x0b\x32\x12.kitter.v1.Outline\x12)\n\roperator_zone\x18\x03 \x01(\x0b\x32\x12.kitter.v1.Outline\"\xa2\x01\n\x0eGetSpanRequest\x12,\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x1c.kitter.v1.CameraCalibration\x12\x1f\n\x05start\x18\x02 \x01(\x0b\x32\x10.kitter.v1.Pixel\x12\x1d\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x10.kitter.v1.Pixel\x12\x0b\n\x03z_m\x18\x04 \x01(\x01\x12\x15\n\ropen_at_edges\x18\x05 \x01(\x08\"D\n\x0fGetSpanResponse\x12\x10\n\x08\x63\x65ntre_m\x18\x01 \x03(\x01\x12\x0e\n\x06size_m\x18\x02 \x03(\x01\x12\x0f\n\x07shift_m\x18\x03 \x03(\x01\"\\\n\x17StartCalibrationRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x10\n\x08square_m\x18\x02 \x01(\x01\x12\r\n\x05views\x18\x03 \x01(\r\x12\x10\n\x08on_wrist\x18\x04 \x01(\x08\"\x1a\n\x18StartCalibrationResponse\"\x17\n\x15GetCalibrationRequest\"\xa0\x01\n\x0f\x43\x61librationView\x12+\n\x12\x62\x61se_tform_gripper\x18\x01 \x01(\x0b\x32\x0f.kitter.v1.Pose\x12+\n\x12\x63\x61mera_tform_board\x18\x02 \x01(\x0b\x32\x0f.kitter.v1.Pose\x12!\n\x07outline\x18\x03 \x03(\x0b\x32\x10.kitter.v1.Pixel\x12\x10\n\x08rejected\x18\x04 \x01(\x08\"\x9c\x02\n\x16GetCalibrationResponse\x12*\n\x05stage\x18\x01 \x01(\x0e\x32\x1b.kitter.v1.CalibrationStage\x12\x0e\n\x06\x63\x61mera\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x64vice\x18\x03 \x01(\t\x12)\n\x05views\x18\x04 \x03(\x0b\x32\x1a.kitter.v1.CalibrationView\x12\x14\n\x0cviews_wanted\x18\x05 \x01(\r\x12,\n\x06result\x18\x06 \x01(\x0b\x32\x1c.kitter.v1.CameraCalibration\x12\x10\n\x08\x65rror_px\x18\x07 \x01(\x01\x12\x10\n\x08\x65rror_mm\x18\x08 \x01(\x01\x12\x11\n\terror_deg\x18\t \x01(\x01\x12\x10\n\x08on_wrist\x18\n \x01(\x08\"\x18\n\x16StopCalibrationRequest\"\x19\n\x17StopCalibrationResponse\"X\n\x11TeachPlaceRequest\x12\r\n\x05place\x18\x01 \x01(\t\x12%\n\x06stages\x18\x02 \x03(\x0b\x32\x15.kitter.v1.BuildStage\x12\r\n\x05stage\x18\x03 \x01(\r\"#\n\x12TeachPlaceResponse\x12\r\n\x05parts\x18\x01 \x03(\t*\x93\x01\n\x10\x43\x61librationStage\x12!\n\x1d\x43\x41LIBRATION_STAGE_UNSPECIFIED\x10\x00\x12 \n\x1c\x43\x41LIBRATION_STAGE_COLLECTING\x10\x01\x12\x1c\n\x18\x43\x41LIBRATION_STAGE_SOLVED\x10\x02\x12\x1c\n\x18\x43\x41LIBRATION_STAGE_FAILED\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19kitter/v1/surveying.proto\x12\tkitter.v1\x1a\x16kitter/v1/layout.proto\x1a\x16kitter/v1/motion.proto\x1a\x15kitter/v1/setup.proto\"\x14\n\x12ListClassesRequest\"F\n\x13ListClassesResponse\x12\r\n\x05parts\x18\x01 \x03(\t\x12\x0c\n\x04\x63ups\x18\x02 \x03(\t\x12\x12\n\non_fixture\x18\x03 \x03(\t\"6\n\x11JudgeViewsRequest\x12!\n\x06layout\x18\x01 \x01(\x0b\x32\x11.kitter.v1.Layout\"&\n\x12JudgeViewsResponse\x12\x10\n\x08problems\x18\x01 \x03(\t\"\x1d\n\x05Pixel\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\"G\n\x12GetOutlinesRequest\x12!\n\x06layout\x18\x01 \x01(\x0b\x32\x11.kitter.v1.Layout\x12\x0e\n\x06\x63\x61mera\x18\x02 \x01(\t\"9\n\x07Outline\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x06points\x18\x02 \x03(\x0b\x32\x10.kitter.v1.Pixel\"\x8b\x01\n\x13GetOutlinesResponse\x12\"\n\x06places\x18\x01 \x03(\x0b\x32\x12.kitter.v1.Outline\x12%\n\tobstacles\x18\x02 \x03(\x0b\x32\x12.kitter.v1.Outline\x12)\n\roperator_zone\x18\x03 \x01(\x0b\x32\x12.kitter.v1.Outline\"\xa2\x01\n\x0eGetSpanRequest\x12,\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x1c.kitter.v1.CameraCalibration\x12\x1f\n\x05start\x18\x02 \x01(\x0b\x32\x10.kitter.v1.Pixel\x12\x1d\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x10.kitter.v1.Pixel\x12\x0b\n\x03z_m\x18\x04 \x01(\x01\x12\x15\n\ropen_at_edges\x18\x05 \x01(\x08\"D\n\x0fGetSpanResponse\x12\x10\n\x08\x63\x65ntre_m\x18\x01 \x03(\x01\x12\x0e\n\x06size_m\x18\x02 \x03(\x01\x12\x0f\n\x07shift_m\x18\x03 \x03(\x01\"\x11\n\x0fGetBoardRequest\"\x1f\n\x10GetBoardResponse\x12\x0b\n\x03pdf\x18\x01 \x01(\x0c\"\\\n\x17StartCalibrationRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x10\n\x08square_m\x18\x02 \x01(\x01\x12\r\n\x05views\x18\x03 \x01(\r\x12\x10\n\x08on_wrist\x18\x04 \x01(\x08\"\x1a\n\x18StartCalibrationResponse\"\x17\n\x15GetCalibrationRequest\"\xa0\x01\n\x0f\x43\x61librationView\x12+\n\x12\x62\x61se_tform_gripper\x18\x01 \x01(\x0b\x32\x0f.kitter.v1.Pose\x12+\n\x12\x63\x61mera_tform_board\x18\x02 \x01(\x0b\x32\x0f.kitter.v1.Pose\x12!\n\x07outline\x18\x03 \x03(\x0b\x32\x10.kitter.v1.Pixel\x12\x10\n\x08rejected\x18\x04 \x01(\x08\"\x9c\x02\n\x16GetCalibrationResponse\x12*\n\x05stage\x18\x01 \x01(\x0e\x32\x1b.kitter.v1.CalibrationStage\x12\x0e\n\x06\x63\x61mera\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x64vice\x18\x03 \x01(\t\x12)\n\x05views\x18\x04 \x03(\x0b\x32\x1a.kitter.v1.CalibrationView\x12\x14\n\x0cviews_wanted\x18\x05 \x01(\r\x12,\n\x06result\x18\x06 \x01(\x0b\x32\x1c.kitter.v1.CameraCalibration\x12\x10\n\x08\x65rror_px\x18\x07 \x01(\x01\x12\x10\n\x08\x65rror_mm\x18\x08 \x01(\x01\x12\x11\n\terror_deg\x18\t \x01(\x01\x12\x10\n\x08on_wrist\x18\n \x01(\x08\"\x18\n\x16StopCalibrationRequest\"\x19\n\x17StopCalibrationResponse\"X\n\x11TeachPlaceRequest\x12\r\n\x05place\x18\x01 \x01(\t\x12%\n\x06stages\x18\x02 \x03(\x0b\x32\x15.kitter.v1.BuildStage\x12\r\n\x05stage\x18\x03 \x01(\r\"#\n\x12TeachPlaceResponse\x12\r\n\x05parts\x18\x01 \x03(\t*\x93\x01\n\x10\x43\x61librationStage\x12!\n\x1d\x43\x41LIBRATION_STAGE_UNSPECIFIED\x10\x00\x12 \n\x1c\x43\x41LIBRATION_STAGE_COLLECTING\x10\x01\x12\x1c\n\x18\x43\x41LIBRATION_STAGE_SOLVED\x10\x02\x12\x1c\n\x18\x43\x41LIBRATION_STAGE_FAILED\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kitter.v1.surveying_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CALIBRATIONSTAGE']._serialized_start=1619
-  _globals['_CALIBRATIONSTAGE']._serialized_end=1766
+  _globals['_CALIBRATIONSTAGE']._serialized_start=1671
+  _globals['_CALIBRATIONSTAGE']._serialized_end=1818
   _globals['_LISTCLASSESREQUEST']._serialized_start=111
   _globals['_LISTCLASSESREQUEST']._serialized_end=131
   _globals['_LISTCLASSESRESPONSE']._serialized_start=133
@@ -56,22 +56,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETSPANREQUEST']._serialized_end=769
   _globals['_GETSPANRESPONSE']._serialized_start=771
   _globals['_GETSPANRESPONSE']._serialized_end=839
-  _globals['_STARTCALIBRATIONREQUEST']._serialized_start=841
-  _globals['_STARTCALIBRATIONREQUEST']._serialized_end=933
-  _globals['_STARTCALIBRATIONRESPONSE']._serialized_start=935
-  _globals['_STARTCALIBRATIONRESPONSE']._serialized_end=961
-  _globals['_GETCALIBRATIONREQUEST']._serialized_start=963
-  _globals['_GETCALIBRATIONREQUEST']._serialized_end=986
-  _globals['_CALIBRATIONVIEW']._serialized_start=989
-  _globals['_CALIBRATIONVIEW']._serialized_end=1149
-  _globals['_GETCALIBRATIONRESPONSE']._serialized_start=1152
-  _globals['_GETCALIBRATIONRESPONSE']._serialized_end=1436
-  _globals['_STOPCALIBRATIONREQUEST']._serialized_start=1438
-  _globals['_STOPCALIBRATIONREQUEST']._serialized_end=1462
-  _globals['_STOPCALIBRATIONRESPONSE']._serialized_start=1464
-  _globals['_STOPCALIBRATIONRESPONSE']._serialized_end=1489
-  _globals['_TEACHPLACEREQUEST']._serialized_start=1491
-  _globals['_TEACHPLACEREQUEST']._serialized_end=1579
-  _globals['_TEACHPLACERESPONSE']._serialized_start=1581
-  _globals['_TEACHPLACERESPONSE']._serialized_end=1616
+  _globals['_GETBOARDREQUEST']._serialized_start=841
+  _globals['_GETBOARDREQUEST']._serialized_end=858
+  _globals['_GETBOARDRESPONSE']._serialized_start=860
+  _globals['_GETBOARDRESPONSE']._serialized_end=891
+  _globals['_STARTCALIBRATIONREQUEST']._serialized_start=893
+  _globals['_STARTCALIBRATIONREQUEST']._serialized_end=985
+  _globals['_STARTCALIBRATIONRESPONSE']._serialized_start=987
+  _globals['_STARTCALIBRATIONRESPONSE']._serialized_end=1013
+  _globals['_GETCALIBRATIONREQUEST']._serialized_start=1015
+  _globals['_GETCALIBRATIONREQUEST']._serialized_end=1038
+  _globals['_CALIBRATIONVIEW']._serialized_start=1041
+  _globals['_CALIBRATIONVIEW']._serialized_end=1201
+  _globals['_GETCALIBRATIONRESPONSE']._serialized_start=1204
+  _globals['_GETCALIBRATIONRESPONSE']._serialized_end=1488
+  _globals['_STOPCALIBRATIONREQUEST']._serialized_start=1490
+  _globals['_STOPCALIBRATIONREQUEST']._serialized_end=1514
+  _globals['_STOPCALIBRATIONRESPONSE']._serialized_start=1516
+  _globals['_STOPCALIBRATIONRESPONSE']._serialized_end=1541
+  _globals['_TEACHPLACEREQUEST']._serialized_start=1543
+  _globals['_TEACHPLACEREQUEST']._serialized_end=1631
+  _globals['_TEACHPLACERESPONSE']._serialized_start=1633
+  _globals['_TEACHPLACERESPONSE']._serialized_end=1668
 # @@protoc_insertion_point(module_scope)

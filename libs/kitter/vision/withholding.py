@@ -10,5 +10,5 @@ ADVICE = {
     Unseen.UNSEEN_CAMERA_DARK: "the camera's picture is too dark; check the light",
     Unseen.UNSEEN_CAMERA_BLURRED: "the camera's picture is blurred; clean its lens and check its focus",
     Unseen.UNSEEN_CAMERA_COVERED: "the camera does not show the bench; it is covered or points elsewhere",
-    Unseen.UNSEEN_CAMERA_MOVED: "the camera has moved; calibrate it, or put it back and run `kitter camera check`",
+    Unseen.UNSEEN_CAMERA_MOVED: "the camera has moved; calibrate it, or put it back and check it under Cell set-up",
 }

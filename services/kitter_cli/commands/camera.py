@@ -11,7 +11,6 @@ from kitter_cli.output import JsonOption, print_json, print_result, tell
 app = typer.Typer(help="Look through, check and calibrate a running cell's cameras.", no_args_is_help=True)
 
 CameraOption = Annotated[str, typer.Option(help="Its name in the cell file. The default is the first.")]
-_PRINT_DPI = 254
 
 
 @app.command()
@@ -55,16 +54,11 @@ def check(
 def board(out: Annotated[Path, typer.Argument(metavar="OUT.pdf")]) -> None:
     """Write the calibration board, to print at its actual size."""
     with needing_extra("perception"):
-        import PIL.Image
-        import PIL.ImageOps
-
-        from kitter.calibration.board import SQUARE_MM, Board
+        from kitter.calibration.board import SQUARE_MM, printable
     from kitter.files.text import replacing
 
-    px_per_mm = round(_PRINT_DPI / 25.4)
-    sheet = PIL.ImageOps.expand(PIL.Image.fromarray(Board().pattern(round(SQUARE_MM * px_per_mm))), 12 * px_per_mm, 255)
     with replacing(out) as file:
-        sheet.convert("1").save(file, "PNG" if out.suffix.lower() == ".png" else "PDF", dpi=(_PRINT_DPI, _PRINT_DPI))
+        file.write(printable("PNG" if out.suffix.lower() == ".png" else "PDF"))
     tell(f"Print it at 100%, and check that a square measures {SQUARE_MM:g} mm.")
 
 

@@ -86,7 +86,6 @@ def devices(
     host, contents = bench.lay_out(folder, recipes, seed, read_settings().clock_rate)
     tell("\n  ".join(["The bins hold:", *contents]))
     tell(f"With the same KITTER_HOME, run: kitter up --config {folder / bench.CELL_FILE}")
-    tell("To move the held arm by hand, type x y z in millimetres, or: home")
     module = ("-P", "-m", "kitter_simulator.devices", str(folder / bench.SCENARIO_FILE), host)
     os.execve(sys.executable, [sys.executable, *module], {**os.environ, "OPENBLAS_NUM_THREADS": "1"})
 

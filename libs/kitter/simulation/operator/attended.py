@@ -32,10 +32,10 @@ async def attend(
 ) -> NoReturn:
     """`recipes` say what the parts really look like. A unit's other parts are not shown."""
     real_parts = {name: part for recipe in recipes for name, part in recipe.parts.items()}
+    await station.hands.clear_fixture()
     while True:
         progress = await _look(station)
         if not progress.serial:
-            await station.hands.clear_fixture()
             await station.refill_for(dict.fromkeys(station.world.bins, 1))
             await station.pause()
             continue

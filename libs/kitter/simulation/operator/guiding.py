@@ -68,16 +68,19 @@ class Guide:
         if not self._is_free:
             raise Refused("the arm can be moved by hand only while the robot is held")
         async with self._busy:
-            arm, home_rad = self._robot.kinematics, np.array(self._robot.home_rad)
-            poses = [] if point_m is None else [pointing_down(*point_m, 0), pointing_down(*point_m, 0)]
-            for pose in poses[:1]:
-                pose[2, 3] = max(pose[2, 3], _CLEAR_OF_PARTS_M)
-            path_rad = [joints_rad for pose in poses if (joints_rad := arm.nearest(pose, home_rad)) is not None]
-            if len(path_rad) < len(poses) or (point_m and point_m[2] < 0):
-                raise Refused("the arm does not reach there")
+            path_rad = [np.array(self._robot.home_rad)]
+            if point_m:
+                x_m, y_m, z_m = point_m
+                path_rad = [self._reaching(x_m, y_m, height_m) for height_m in (max(z_m, _CLEAR_OF_PARTS_M), z_m)]
             await self._rise()
-            for joints_rad in path_rad or [home_rad]:
+            for joints_rad in path_rad:
                 await self._move(joints_rad)
+
+    def _reaching(self, x_m: float, y_m: float, z_m: float) -> Array:
+        joints_rad = self._robot.kinematics.nearest(pointing_down(x_m, y_m, z_m, 0), self._robot.home_rad)
+        if joints_rad is None or z_m < 0:
+            raise Refused("the arm does not reach there")
+        return joints_rad
 
     @property
     def _is_free(self) -> bool:
