@@ -1,15 +1,15 @@
 """A person at the console of the whole simulated cell, whose simulated hands do the building."""
 
+import re
 from contextlib import asynccontextmanager, suppress
 from types import SimpleNamespace
 
 from playwright.async_api import TimeoutError as NotInTime
-from playwright.async_api import expect
 
 from kitter.client import AsyncClient
 from kitter.home import Home
 from support.commands import demo_in_background
-from support.console import console, press
+from support.console import console
 
 
 @asynccontextmanager
@@ -27,11 +27,7 @@ async def attended_demo(folder, home, *options):
 async def start_unit(tab, product):
     await tab.get_by_label("Product").fill(product)
     await tab.get_by_role("option", name=product, exact=True).click()
-    for _ in range(30):  # The hands may still be clearing the fixture.
-        await press(tab, "Start")
-        with suppress(AssertionError):
-            return await expect(tab.locator(".unit-progress")).to_be_visible(timeout=2000)
-    raise AssertionError(await tab.locator(".q-notification").all_inner_texts())
+    await attend(tab, until=re.compile(r"\d+ of \d+ steps"), presses=["Start"])  # The fixture may not be clear yet.
 
 
 async def attend(tab, until, presses=("Resume", "Approve")):
