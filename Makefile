@@ -11,7 +11,7 @@ IMAGES ?= perception state graph inference transfer motion console archive simul
 VERSION := $(shell sed -n 's/^appVersion: //p' charts/kitter/Chart.yaml)
 TOOLCHAIN := sudo apt-get install build-essential cmake git libboost-program-options-dev libboost-system-dev libboost-thread-dev python3-dev
 
-.PHONY: help demo setup test lint proto check-proto constraints trial models pictures images check-images
+.PHONY: help demo setup test lint proto check-proto constraints trial faults models pictures images check-images
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
@@ -48,6 +48,9 @@ constraints: $(BIN)/uv ## Pin every dependency anew
 
 trial: .venv/has-demo ## Run the full trial, which takes most of an hour
 	$(BIN)/kitter trial --subtasks 600 --withhold 0.3 $(ARGS)
+
+faults: setup ## Build units through 200 faults, which takes most of an hour; options go in ARGS
+	PYTHONPATH=tests $(BIN)/python -m faults $(ARGS)
 
 models: setup ## Train the example's models again
 	$(BIN)/python -m kitter.example.train_links

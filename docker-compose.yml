@@ -67,6 +67,9 @@ services:
     depends_on: {setup: {condition: service_completed_successfully}}
     environment:
       NEO4J_AUTH_FILE: /neo4j/auth
+      NEO4J_server_bolt_connection__keep__alive: 2500ms
+      NEO4J_server_bolt_connection__keep__alive__for__requests: ALL
+      NEO4J_server_bolt_connection__keep__alive__streaming__scheduling__interval: 500ms
       NEO4J_server_http_enabled: "false"
       NEO4J_db_transaction_timeout: 10m
       NEO4J_dbms_usage__report_enabled: "false"

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import pickle
 import tempfile
 from pathlib import Path
 from random import Random
@@ -40,6 +41,7 @@ def main(
     scenario = Scenario(seed=seed, recipes=built, longest_outage_real_s=outage_s + 600)
     recoveries, evidence, breaches = asyncio.run(Run.through(chosen, scenario, release, random, folder, ready_within_s))
     (folder / "faults.json").write_text(json.dumps([each._asdict() for each in recoveries], indent=1))
+    (folder / "evidence.pickle").write_bytes(pickle.dumps(evidence))  # For the test that spoils it.
     print(json.dumps({"folder": str(folder), **_figures(recoveries, evidence), "breaches": breaches}, indent=2))
     raise typer.Exit(any(breaches.values()))
 

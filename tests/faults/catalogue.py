@@ -68,7 +68,14 @@ def short_deck(random):
     """One of each kind, and every process killed."""
     faults = [
         *(kill(*pair) for pair in zip(_IN_THE_LOOP, sorted(set(SERVICES) - set(_IN_THE_LOOP)), strict=True)),
-        *(kill("nats"), kill("neo4j"), freeze("motion", 1), close(), unplug_camera(1), fill_disk(3)),
+        *(
+            kill("nats"),
+            kill_while_away("graph", "neo4j"),
+            freeze("motion", 1),
+            close(),
+            unplug_camera(1),
+            fill_disk(3),
+        ),
         *(step_clock(HOUR_S), malformed("a request under another subject", b"")),
     ]
     random.shuffle(faults)

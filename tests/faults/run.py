@@ -54,6 +54,7 @@ class Run:
                 evidence, mishaps, stuck = await run._work(faults, release, ready_within_s)
             finally:
                 watching.cancel()
+                await asyncio.wait([watching])
         evidence.replay = _replay(folder)
         recording, incidents = folder / "run.mcap", evidence.replay["incidents"]
         breaches = judge(evidence)
@@ -74,7 +75,7 @@ class Run:
         self._say("the cell is ready")
         try:
             mishaps = await self._cause_mishaps()
-            await self._suffer(faults)
+            await self._suffer(faults, ready_within_s)
             units = witness.count("unit_started")
             await until(lambda: self._has_built(units), "the last unit is not finished", 3 * GIVE_UP_S)
         except Stuck as error:
@@ -82,7 +83,7 @@ class Run:
             stuck.append(str(error))
         return await self._gather(units or witness.count("unit_started"), ready_within_s), mishaps, stuck
 
-    async def _suffer(self, faults):
+    async def _suffer(self, faults, ready_within_s):
         witness, steps = self._witness, []
         for number, fault in enumerate(faults, start=1):
             if len(steps) >= _MOST_FAULTS_A_STEP:
@@ -95,7 +96,7 @@ class Run:
             self._say(f"{number}/{len(faults)} {fault.words}{', during a move' * hit_a_move}", end="")
             await fault.happen(self._cell)
             lasted_s = time.monotonic() - began_s
-            ready_s = await witness.seconds_until_ready()
+            ready_s = await witness.seconds_until_ready(4 * ready_within_s)
             self.recoveries.append(Recovery(fault.kind, fault.words, hit_a_move, lasted_s, ready_s))
             last = max(ready_s, key=ready_s.get)
             crashes = "".join(f"; {name} has crashed {times} times" for name, times in self._crashes().items())

@@ -71,11 +71,7 @@ def _moves(evidence):
         yield f"the scorer saw {evidence.score.repeated_deliveries} repeated"
     requests = [event.id for event in evidence.log if event.HasField("part_requested")]
     starts, ends = (Counter(e.request_id for e in _bodies(evidence, kind)) for kind in ("move_started", "move_ended"))
-    yield from (
-        f"{name} began {n} times, and was asked for {requests.count(name)}"
-        for name, n in starts.items()
-        if n > requests.count(name)
-    )
+    yield from (f"{name} began more often than it was asked for" for name in starts - Counter(requests))
     yield from (f"{name} has {ends[name]} outcomes" for name in requests[:-1] if ends[name] != 1)
 
 
@@ -120,10 +116,8 @@ def _clock(evidence):
 
 
 def _replay(evidence):
-    yield from (
-        f"at {each['position']}: {each['recorded']} became {each['replayed']}"
-        for each in evidence.replay["differences"]
-    )
+    for each in evidence.replay["differences"]:
+        yield f"at {each['position']}: {each['recorded']} became {each['replayed']}"
 
 
 _CHECKS = {

@@ -51,12 +51,12 @@ class Witness:
     def count(self, kind):
         return sum(event.HasField(kind) for event in self.events)
 
-    async def seconds_until_ready(self):
+    async def seconds_until_ready(self, give_up_s=GIVE_UP_S):
         """By service. Ready is healthy, linked to NATS, and seen to do its work on something newer than this call."""
         began_s, since_s = time.monotonic(), self._runtime.clock.now_s()
 
         async def one(name):
-            await until(lambda: self._works(name, since_s), f"{name} is not ready")
+            await until(lambda: self._works(name, since_s), f"{name} is not ready", give_up_s)
             return time.monotonic() - began_s
 
         return dict(zip(SERVICES, await asyncio.gather(*map(one, SERVICES)), strict=True))

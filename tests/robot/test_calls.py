@@ -131,3 +131,14 @@ async def test_a_person_records_a_place_and_a_part_is_brought_there(held_rig, mo
     assert (await performed(rig, target="jig")).outcome == moves.OUTCOME_DELIVERED
     assert np.allclose(list(vars(rig.shafts[-1]).values())[:2], (0.3, -0.55), atol=0.001)
     assert "[0.3, -0.55, 0.1]" in (await asyncio.to_thread(kitter, "motion", "go", "jig", "--speed=1")).stdout
+
+
+async def test_a_request_that_expires_while_a_full_log_keeps_its_start_never_moves_the_arm(rig):
+    jetstream = rig.runtime.bus.jetstream()
+    stream = await jetstream.stream_info(rig.runtime.log.stream)
+    await jetstream.update_stream(stream.config, max_bytes=stream.state.bytes + 1)
+    ending = asyncio.create_task(performed(rig, life_s=20))
+    await rig.runtime.clock.sleep(24)
+    assert not await rig.runtime.client.healthy("motion")
+    await jetstream.update_stream(stream.config)
+    assert ((await ending).fault, rig.top_speed_m_s) == (moves.FAULT_EXPIRED, 0)

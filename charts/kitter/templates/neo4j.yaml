@@ -18,6 +18,10 @@ data:
     server.directories.logs=/tmp/logs
     server.directories.run=/tmp/run
     server.bolt.listen_address=0.0.0.0:7687
+    # The driver gives up a silent link after twice this, which is two minutes by default.
+    server.bolt.connection_keep_alive=2500ms
+    server.bolt.connection_keep_alive_for_requests=ALL
+    server.bolt.connection_keep_alive_streaming_scheduling_interval=500ms
     server.http.enabled=false
     server.memory.heap.max_size=1g
     server.memory.pagecache.size=512m

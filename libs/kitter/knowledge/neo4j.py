@@ -115,6 +115,8 @@ def open_neo4j(url: str, user: str, password: str, database: str = "neo4j") -> I
         auth=(user, password),
         connection_timeout=PATIENCE_S,
         max_transaction_retry_time=PATIENCE_S,
+        initial_retry_delay=0.5,
+        retry_delay_multiplier=1,
         notifications_min_severity="OFF",
         telemetry_disabled=True,
     )

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import ssl
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import structlog
@@ -68,13 +69,27 @@ async def connect(address: str, credentials: Profile | str, name: str) -> Bus:
     return bus
 
 
+@contextmanager
+def heeding_cancellation() -> Iterator[None]:
+    """On Python 3.11, nats-py loses a cancellation that comes together with a message, and its task would live on."""
+    task = asyncio.current_task()
+    assert task is not None
+    before = task.cancelling()
+    try:
+        yield
+    finally:
+        if task.cancelling() > before:
+            raise asyncio.CancelledError
+
+
 async def patiently(bus: Bus, ask: Callable[[], Awaitable[Answer]]) -> Answer:
     """Ask until the server answers. Nothing is asked while it is away, which the client would store and send late."""
     said = ""
     while True:
         try:
             if not bus.is_reconnecting:
-                return await ask()
+                with heeding_cancellation():
+                    return await ask()
         except OUTAGE as error:
             if said != (said := str(error)) and structlog.is_configured():  # A command's output is its result.
                 logger.warning("waiting for NATS", cause=said)

@@ -4,15 +4,14 @@ import asyncio
 import time
 import uuid
 from contextlib import suppress
-from functools import partial
 from typing import NoReturn
 
 from nats import errors
-from nats.js.errors import KeyNotFoundError, KeyWrongLastSequenceError
+from nats.js.errors import BucketNotFoundError, KeyNotFoundError, KeyWrongLastSequenceError
 from nats.js.kv import KeyValue
 
 from kitter.errors import Refused
-from kitter.runtime.bus import Bus, patiently
+from kitter.runtime.bus import Bus, heeding_cancellation, patiently
 
 LEASE_S = 3.0
 """Real seconds. Each side measures them on its own clock, so no two clocks need agree."""
@@ -32,8 +31,14 @@ class Lease:
     @classmethod
     async def acquire(cls, bus: Bus, cell_id: str) -> "Lease":
         """Waits out the lease of a holder that has fallen silent. Raises `Refused` if the holder renews it."""
-        make = partial(bus.jetstream(timeout=2).create_key_value, bucket=f"kitter-{cell_id}-owner", max_bytes=2**16)
-        lease = cls(await patiently(bus, make), cell_id)
+        jetstream, bucket = bus.jetstream(timeout=2), f"kitter-{cell_id}-owner"
+
+        async def find_or_make() -> KeyValue:
+            with suppress(BucketNotFoundError):
+                return await jetstream.key_value(bucket)
+            return await jetstream.create_key_value(bucket=bucket, max_bytes=2**16)
+
+        lease = cls(await patiently(bus, find_or_make), cell_id)
         await patiently(bus, lease._take)
         return lease
 
@@ -48,7 +53,7 @@ class Lease:
         """Renews it through any outage. Raises `Refused` once another process has taken it."""
         while True:
             await asyncio.sleep(_RENEW_EVERY_S)
-            with suppress(errors.Error, TimeoutError):
+            with suppress(errors.Error, TimeoutError), heeding_cancellation():
                 holder, revision = await self._read()
                 if holder != self._holder:
                     raise self._taken

@@ -16,7 +16,7 @@ from nats.js.errors import APIError, NotFoundError, ServiceUnavailableError
 
 from kitter.errors import Unavailable
 from kitter.runtime import metrics, trace
-from kitter.runtime.bus import OUTAGE, Bus, patiently
+from kitter.runtime.bus import OUTAGE, Bus, heeding_cancellation, patiently
 from kitter.runtime.clock import Clock
 from kitter.v1.events_pb2 import Event
 
@@ -58,11 +58,17 @@ class EventLog:
         """True while an event waits because the server cannot store it, as on a full disk."""
 
     async def create(self) -> None:
-        """Make the stream if it is not there. When full, it refuses new events and keeps the old."""
-        config = api.StreamConfig(
-            name=self.stream, subjects=[f"{self._prefix}.>"], max_bytes=MAX_LOG_BYTES, discard=api.DiscardPolicy.NEW
-        )
-        self.end_at_start = (await patiently(self._bus, partial(self._jetstream.add_stream, config))).state.last_seq
+        """Make the stream if it is not there. One that is there stays as its administrator has set it."""
+
+        async def find_or_make() -> api.StreamInfo:
+            with suppress(NotFoundError):
+                return await self._jetstream.stream_info(self.stream)
+            when_full = api.DiscardPolicy.NEW  # It refuses new events, and keeps the old.
+            return await self._jetstream.add_stream(
+                name=self.stream, subjects=[self._subject("")], max_bytes=MAX_LOG_BYTES, discard=when_full
+            )
+
+        self.end_at_start = (await patiently(self._bus, find_or_make)).state.last_seq
 
     async def publish(self, event: Event, *, after: int | None = None) -> Event:
         """Stamp `event` and return it once it is on disk. With `after`, it directly follows that position or fails."""
@@ -112,8 +118,9 @@ class EventLog:
 
     async def extent(self) -> Extent:
         with _unless_away():
-            state = (await self._jetstream.stream_info(self.stream)).state
-        return Extent(state.first_seq, state.last_seq, state.bytes / MAX_LOG_BYTES)
+            stream = await self._jetstream.stream_info(self.stream)
+        limit = max(stream.config.max_bytes or 0, 0) or MAX_LOG_BYTES
+        return Extent(stream.state.first_seq, stream.state.last_seq, stream.state.bytes / limit)
 
     async def trim(self, *, before: int) -> None:
         with _unless_away():
@@ -147,7 +154,8 @@ class EventLog:
                 # A restarted server has forgotten the consumer, so start a new one without waiting to be told.
                 while after < last and self._bus.stats["reconnects"] == reconnects:
                     try:
-                        message = await subscription.next_msg(timeout=_LOOK_UP_EVERY_S)
+                        with heeding_cancellation():
+                            message = await subscription.next_msg(timeout=_LOOK_UP_EVERY_S)
                     except TimeoutError:
                         continue
                     if (position := message.metadata.sequence.stream) > after:

@@ -1,6 +1,7 @@
 """Run one service: connect it, serve its gRPC API with health and reflection, and stop it on a signal."""
 
 import asyncio
+import logging
 import signal
 import sys
 from collections.abc import Awaitable, Callable
@@ -119,6 +120,11 @@ class _Output(structlog.PrintLogger):
     debug = info = warning = error = critical = exception = msg
 
 
+class _LibraryLines(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        logger.log(record.levelno, record.getMessage(), library=record.name, exc_info=record.exc_info)
+
+
 def run(name: str, main: Callable[[Runtime], Awaitable[object]]) -> None:
     """Be the process of the service `name`. An error that `main` does not handle ends it, for a clean restart."""
     structlog.configure(
@@ -132,6 +138,7 @@ def run(name: str, main: Callable[[Runtime], Awaitable[object]]) -> None:
         logger_factory=lambda *_: _Output(sys.stderr),
     )
     structlog.contextvars.bind_contextvars(service=name)
+    logging.basicConfig(handlers=[_LibraryLines()])
     try:
         asyncio.run(_until_signalled(name, main))
     except* KitterError as errors:
