@@ -134,7 +134,7 @@ async def test_a_manual_is_taken_to_a_release_and_every_field_can_be_edited(cell
             picture_sha256=added.picture_sha256,
         )
         await tab.locator(".box", has_text="Insert the input shaft").click()
-        await press(tab, "Remove")
+        await press(tab, "Remove it")
         await press(tab, "Yes, remove")
         await expect(tab.get_by_role("dialog")).to_have_count(0)
         await tab.get_by_role("tab", name="Changes").click()

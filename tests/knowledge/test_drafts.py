@@ -232,6 +232,7 @@ def test_the_command_stores_pictures_and_an_exported_recipe_keeps_them(tmp_path)
     assert "version 1" in again.stdout
     assert "step 'a'" not in again.stderr
     with open_store(Settings()) as store:
-        assert colour_of(graph := Graph(store), step(graph, "a", "p").picture_sha256)[1] == (1, 0, 0)
+        graph = Graph(store)
+        assert colour_of(graph, step(graph, "a", "p").picture_sha256)[1] == (1, 0, 0)
         with pytest.raises(BadInput, match="damaged"):
             graph.AddStepPicture(pb.AddStepPictureRequest(content=b"<svg onload='alert(1)'/>"))

@@ -163,7 +163,8 @@ def test_the_units_of_a_released_kitter_are_listed_and_exported(tmp_path):
             (tmp_path / Path(member.name).name).write_bytes(archive.extractfile(member).read())
     with open_sqlite(tmp_path / "graph.sqlite") as store:
         (serial, *_) = serials(graph := Graph(store))
-        assert rows_of(graph.ExportUnit(units_pb2.ExportUnitRequest(serial=serial)))[-1]["line"] == "complete"
+        assert serials(graph, fate=units_pb2.UNIT_FATE_SCRAPPED)[0] == serial
+        assert rows_of(graph.ExportUnit(units_pb2.ExportUnitRequest(serial=serial)))[-1]["line"] == "scrapped"
         assert graph.GetUnitFigures(units_pb2.GetUnitFiguresRequest()).timed == 0
 
 

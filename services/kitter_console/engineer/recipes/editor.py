@@ -58,7 +58,10 @@ class Editor:
             with ui.row().classes("w-full"):
                 if removal and not self.is_frozen:
                     button(
-                        "Remove", lambda: confirm("Remove it?", warning, "Yes, remove", lambda: send(removal), "danger")
+                        "Remove it",
+                        lambda: confirm(
+                            "Remove it from the draft?", warning, "Yes, remove", lambda: send(removal), "danger"
+                        ),
                     )
                 ui.space()
                 button("Close" if self.is_frozen else "Cancel", asked.close, kind="quiet")
