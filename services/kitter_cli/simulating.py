@@ -62,9 +62,14 @@ def with_parts_taught(settings: Settings, recipes: Sequence[Recipe]) -> Settings
 
 
 async def simulate(
-    settings: Settings, scenario: Scenario, releases: Sequence[Recipe], watcher: Watcher, recording: Path | None
+    settings: Settings,
+    scenario: Scenario,
+    releases: Sequence[Recipe],
+    watcher: Watcher,
+    recording: Path | None,
+    folder: Path = Path(),
 ) -> GetScoreResponse:
-    """The operator builds the scenario's recipes; the cell knows them only as `releases`."""
+    """The operator builds the scenario's recipes; the cell knows them only as `releases`, named from `folder`."""
     require_simulator()
     from kitter.simulation.lessons import teach_stacks
 
@@ -75,7 +80,7 @@ async def simulate(
 
     def prepare(settings: Settings) -> Settings:
         for recipe in releases:
-            release_recipe(home, recipe)
+            release_recipe(home, recipe, folder)
         (home.run / "score.json").unlink(missing_ok=True)
         shutil.rmtree(home.views, ignore_errors=True)  # Each run lays out a new bench.
         _begin_from(cell, Versions(home.versions))

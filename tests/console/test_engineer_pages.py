@@ -162,7 +162,7 @@ async def test_a_second_editor_is_told_and_an_operator_is_refused_a_release(cell
         await press(tab, "Release")
         await sees(tab, "is now 'Mine'")
         await press(tab, "Yes, release")
-        await sees(tab, "not for operator")
+        await sees(tab, "Only an engineer may do this")
         assert (await viewed(cell, "shared")).newest_version == 1
 
 

@@ -114,6 +114,8 @@ def test_revised_documents_keep_the_corrections_of_a_released_draft(sqlite, desk
     first = step(desk, "place-housing", "block")
     edit(desk, first, changed(first, precautions=["Lift with both hands"]), "block")
     release_draft(desk, view(desk, "block"))
+    with pytest.raises(BadInput, match="give the manual again too"):
+        imported(sqlite, {"bill.csv": BILL})
     imported(sqlite, {"m.md": MANUAL + "4. Fit the cover.\n", "bill.csv": BILL + "Cover,1\n"})
     changes = desk.ListRecipeChanges(pb.ListRecipeChangesRequest(product="block", old_version=1)).changes
     assert [each.message.split(":")[0] for each in changes] == ["part 'cover' is new", "step 'fit-cover' is new"]

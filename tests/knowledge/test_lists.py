@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from kitter.errors import BadInput, Refused
-from kitter.knowledge import catalogue
+from kitter.knowledge import backlog, catalogue
 from kitter.knowledge.facts import ACCEPTED, PROPOSED, REJECTED, link_of, proposal, triple_of
 from kitter.knowledge.graph import Graph, list_queue
 from kitter.knowledge.sqlite import open_sqlite
@@ -87,6 +87,18 @@ def test_the_paged_queue_stays_equal_to_the_whole_one(sqlite, seed):
                 add(graph, proposal(link, source=source, confidence=chance.random()))
         page = graph.GetQueuePage(pb.GetQueuePageRequest())
         assert ([case.item for case in page.cases], page.total) == (whole := list_queue(graph), len(whole))
+
+
+def test_a_long_queue_is_read_in_turns_and_misses_no_decision_between_them(sqlite, monkeypatch):
+    monkeypatch.setattr(backlog, "_READ_AT_ONCE", 4)
+    monkeypatch.setattr(backlog, "TURN_S", 0)
+    graph = Graph(sqlite)
+    add(graph, *(proposal((f"p{n}", "near", "q"), source="file:f", confidence=n % 3 / 3) for n in range(10)))
+    assert graph.GetQueuePage(pb.GetQueuePageRequest()) == pb.GetQueuePageResponse(total=4, partial=True)
+    for name in ("p9", "p0"):
+        decide(graph, (name, "near", "q"), REJECTED)
+    assert graph.GetQueuePage(pb.GetQueuePageRequest()).partial
+    assert [case.item for case in graph.GetQueuePage(pb.GetQueuePageRequest()).cases] == list_queue(graph)
 
 
 def test_a_fact_from_the_bench_comes_with_its_frames_and_is_decided_once(sqlite):

@@ -1,5 +1,6 @@
 """Hold the review queue's order in memory, so that a long queue is as quick to work through as a short one."""
 
+import time
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from kitter.knowledge import drafts
 from kitter.knowledge.facts import PROPOSED, SAME_AS, Link, link_of
 from kitter.knowledge.merges import Merges
-from kitter.knowledge.paging import holds_words, page_of, words_of
+from kitter.knowledge.paging import TURN_S, holds_words, page_of, words_of
 from kitter.knowledge.releases import RECIPE
 from kitter.knowledge.review import item_of, waiting
 from kitter.knowledge.store import Batch, Pattern, Store
@@ -19,6 +20,7 @@ from kitter.v1.recipe_pb2 import Recipe
 
 _MOST_STALE = 5_000
 """After more changes than this, the whole queue is read again."""
+_READ_AT_ONCE = 5_000
 _MOST_FRAMES = 4
 _MOST_TAILS = 100
 _UNIT_SOURCE = "unit:"
@@ -32,18 +34,23 @@ class _Entry(NamedTuple):
 
 
 class Backlog:
-    """Nothing is read until the first page is asked for."""
+    """Nothing is read until the first page is asked for. A long queue is then read over several calls."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._merges: Merges | None = None
         self._entries: dict[Link, _Entry] = {}
         self._order: list[_Entry] = []
+        self._unread: list[Link] = []
         self._stale: set[Link] = set()
         store.watchers.append(self._note)
 
     def page(self, request: GetQueuePageRequest) -> GetQueuePageResponse:
-        merges, found = self._refresh(), self._order
+        merges = self._read_on()
+        if self._unread:
+            return GetQueuePageResponse(total=len(self._entries), partial=True)
+        self._refresh(merges)
+        found = self._order
         if request.HasField("basis"):
             found = [entry for entry in found if entry.basis == request.basis]
         if words := words_of(request.text):
@@ -67,21 +74,28 @@ class Backlog:
         if any(relation == SAME_AS for _, relation, _ in removed | added):
             self._merges = None
 
-    def _refresh(self) -> Merges:
+    def _read_on(self) -> Merges:
+        until_s = time.monotonic() + TURN_S
         if self._merges is None:
-            merges = Merges.stored(self._store)
-            links = [link_of(fact.triple) for fact in self._store.facts(Pattern(status=PROPOSED))]
-            self._entries = {entry.link: entry for entry in self._read(merges, links)}
-            self._order, self._merges = sorted(self._entries.values()), merges
-        elif self._stale:
-            fresh = list(self._read(self._merges, self._stale))
-            for link in self._stale & self._entries.keys():
-                del self._order[bisect_left(self._order, self._entries.pop(link))]
-            for entry in fresh:
-                self._entries[entry.link] = entry
-                insort(self._order, entry)
-        self._stale.clear()
+            self._unread = sorted(link_of(fact.triple) for fact in self._store.facts(Pattern(status=PROPOSED)))
+            self._merges, self._entries, self._order, self._stale = Merges.stored(self._store), {}, [], set()
+        while self._unread:
+            self._entries |= {entry.link: entry for entry in self._read(self._merges, self._unread[-_READ_AT_ONCE:])}
+            del self._unread[-_READ_AT_ONCE:]
+            if not self._unread:
+                self._order = sorted(self._entries.values())
+            elif time.monotonic() >= until_s:
+                break
         return self._merges
+
+    def _refresh(self, merges: Merges) -> None:
+        fresh = list(self._read(merges, self._stale)) if self._stale else []
+        for link in self._stale & self._entries.keys():
+            del self._order[bisect_left(self._order, self._entries.pop(link))]
+        for entry in fresh:
+            self._entries[entry.link] = entry
+            insort(self._order, entry)
+        self._stale.clear()
 
     def _read(self, merges: Merges, links: Iterable[Link]) -> Iterator[_Entry]:
         for link, (best, *_) in waiting(self._store, merges, links).items():

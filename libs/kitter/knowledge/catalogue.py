@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kitter.knowledge.paging import holds_words, page_of, words_of
+from kitter.knowledge.paging import TURN_S, holds_words, page_of, words_of
 from kitter.knowledge.store import REWORK, UNIT, Batch, Store
 from kitter.knowledge.units import history
 from kitter.v1 import units_pb2 as pb
@@ -17,8 +17,6 @@ from kitter.v1.timeline_pb2 import FailureStage
 STAGES = FailureStage.values()[1:]
 NUMBERS = struct.Struct(f"={3 + 2 * len(STAGES)}f")
 """Cycle, waiting and robot time [s]; then each stage's trials and failures. Packed, they take a third of the room."""
-TURN_S = 0.2
-"""So long one call goes on reading older units, since the store does one thing at a time."""
 _READ_AT_ONCE = 1_000
 _MOST_NOTED = 5_000
 """After more new records than this, all are read again."""

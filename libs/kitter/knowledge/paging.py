@@ -6,6 +6,8 @@ from typing import Protocol, TypeVar
 from kitter.files.names import check_text
 
 MOST_A_PAGE = 200
+TURN_S = 0.2
+"""So long one call goes on reading a list into memory, since the store does one thing at a time."""
 
 Item = TypeVar("Item")
 

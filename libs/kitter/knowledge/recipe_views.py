@@ -36,13 +36,13 @@ def named(store: Store, product: str, version: int) -> recipe_pb2.Recipe:
 def view(store: Store, request: pb.GetRecipeViewRequest) -> pb.GetRecipeViewResponse:
     message, draft = named(store, request.product, request.version), drafts.stored(store, request.product)
     recipe, newest = from_message(message), drafts.newest_release(store, request.product).version
-    rejected = store.facts(Pattern(heads=step_entities(recipe), status=REJECTED))
+    decided = [fact for fact in store.facts(Pattern(heads=step_entities(recipe))) if fact.reviewer]
     answer = pb.GetRecipeViewResponse(
         recipe=message,
         revision=drafts.revision_of(message),
         newest_version=newest,
         has_draft=draft is not None,
-        rejected=[fact.triple for fact in rejected],
+        rejected=[fact.triple for fact in decided if fact.status == REJECTED],
     )
     problems = find_problems(recipe)
     if draft and not message.version:
@@ -55,7 +55,7 @@ def view(store: Store, request: pb.GetRecipeViewRequest) -> pb.GetRecipeViewResp
 
         problems += pace_problems(recipe)
         try:
-            answer.reviewed.extend(_changes(message, drafts.reviewed(store, message)))
+            answer.reviewed.extend(_changes(message, drafts.reviewed(store, message)) if decided else ())
         except BadInput as error:
             problems.append(Problem("review", str(error), severity="warning"))
     problems += _missing_pictures(message)

@@ -13,7 +13,7 @@ from kitter.recipes.check import find_problems, refuse_errors
 from kitter.recipes.model import Recipe
 from kitter.recipes.pictures import SUFFIXES, for_screen, picture_id
 from kitter.recipes.wire import from_message, pictures_of, to_message
-from kitter.v1.drafts_pb2 import ImportJob, ImportResult
+from kitter.v1.drafts_pb2 import Draft, ImportJob, ImportResult
 
 MEMORY_MB = 1_500
 MOST_NOTES = 200
@@ -30,6 +30,7 @@ def run(job: ImportJob) -> ImportResult:
         documents = [path for path in given if path.name not in pictures]
         if any(path.suffix.lower() in (".yaml", ".yml") for path in documents):
             recipe, notes = _written_recipe(job, documents, bills), list[str]()
+            result.draft.MergeFrom(Draft(imported=job.earlier.imported if job.earlier.HasField("imported") else None))
         else:
             recipe, notes = _imported_recipe(job, documents, bills, pictures, result)
     stored = pictures_of(job.earlier.recipe)
@@ -72,6 +73,8 @@ def _imported_recipe(
     recipe, notes = revised, [f"{note.place.source}: {note.message}" for note in draft.notes]
     if result.merged:
         imported = from_message(job.earlier.imported)
+        if imported.steps and not revised.steps:
+            raise BadInput("these documents have no steps, and the last import's had; give the manual again too")
         revised = with_ids_of_earlier(revised, imported, has_own_ids=draft.has_own_ids)
         merged = merge(imported, from_message(job.earlier.recipe), revised)
         recipe, notes = merged.recipe, [*merged.conflicts, *notes]

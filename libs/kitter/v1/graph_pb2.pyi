@@ -1008,8 +1008,11 @@ class GetQueuePageResponse(_message.Message):
 
     CASES_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
+    PARTIAL_FIELD_NUMBER: _builtins.int
     total: _builtins.int
     """How many match in all."""
+    partial: _builtins.bool
+    """True while the service is reading a long queue. There are no cases then, `total` says how far it is: ask again."""
     @_builtins.property
     def cases(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReviewCase]:
         """The least confident first."""
@@ -1019,10 +1022,11 @@ class GetQueuePageResponse(_message.Message):
         *,
         cases: _abc.Iterable[Global___ReviewCase] | None = ...,
         total: _builtins.int = ...,
+        partial: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cases", b"cases", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cases", b"cases", "partial", b"partial", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

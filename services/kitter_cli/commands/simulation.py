@@ -48,7 +48,8 @@ def demo(
     built, releases = demo_recipes(settings, recipe)
     settings = with_parts_taught(settings, built)
     scenario = Scenario(seed=seed, recipes=built, units=units or (3 if headless else None), attended=attended)
-    score = run_to_end(simulate(settings, scenario, releases, Watcher(ready=announce, event=comment), record))
+    watcher, folder = Watcher(ready=announce, event=comment), recipe.parent if recipe else Path()
+    score = run_to_end(simulate(settings, scenario, releases, watcher, record, folder))
     counts = ("units_completed", "deliveries", "wrong_deliveries", "repeated_deliveries", "operator_wait_s", "cycle_s")
     result = {name: round(getattr(score, name), 1) for name in counts}
     if as_json:

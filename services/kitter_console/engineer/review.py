@@ -73,6 +73,11 @@ class _ReviewPage:
         if self._basis.value != _ANY:
             request.basis = self._basis.value
         found = await self._screen.client.graph.GetQueuePage(request, timeout=120)
+        if found.partial:
+            self._case = None
+            with self._sheet.clear():
+                empty("hourglass_top", "Reading the queue", f"{found.total:,} so far")
+            return await self._show(position)
         if position >= found.total > 0:
             return await self._show(found.total - 1)
         self._position, self._total = position if found.total else 0, found.total

@@ -53,7 +53,8 @@ def _draw_problem(message: str, tone: Tone, opening: Callable[[], object] | None
 
 async def _add_advice(editor: Editor, view: GetRecipeViewResponse, listed: ui.element) -> None:
     client, steps = editor.screen.client, f"{view.recipe.product}/"
-    waiting = (await client.graph.GetQueuePage(GetQueuePageRequest(text=steps[-200:], count=1), timeout=60)).total
+    queue = await client.graph.GetQueuePage(GetQueuePageRequest(text=steps[-200:], count=1), timeout=60)
+    waiting = 0 if queue.partial else queue.total
     findings, cause = list[RecipeFinding](), ""
     try:
         findings += (await client.inference.JudgeRecipe(JudgeRecipeRequest(recipe=view.recipe), timeout=60)).findings

@@ -38,7 +38,7 @@ class ImportForm:
         button("Import", self._import, kind="primary", icon="upload_file")
         self._progress = ui.linear_progress(show_value=False).props("indeterminate")
         self._progress.visible = False
-        hint = f"{MAX_MB} MB in all. Revised documents are merged with your corrections."
+        hint = f"{MAX_MB} MB in all. After a revision, give all the documents again: your corrections stay."
         ui.label(hint).classes("quiet small")
 
     async def _take(self, kind: str, name: str, content: bytes) -> None:
