@@ -1,6 +1,6 @@
 """Set up the gearbox's cell through the console, on the simulated devices, and draw the page on the way.
 
-With a folder as its argument, it also draws every other tab there.
+With a folder as its argument, it also test-picks, and draws the other tabs there.
 """
 
 import asyncio
@@ -9,7 +9,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from PIL import Image
 from playwright.async_api import expect
 
 from support import setting_up
@@ -23,8 +22,7 @@ async def draw(tab, name):
     if len(sys.argv) > 1:
         await tab.screenshot(path=Path(sys.argv[1]) / f"{name}.png")
     if name in KEPT:
-        await tab.screenshot(path=(path := Path(__file__).with_name(f"console-setup-{name}.png")))
-        Image.open(path).quantize(64, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+        await tab.screenshot(path=Path(__file__).with_name(f"console-setup-{name}.jpg"), quality=85)
 
 
 async def set_up(cell, tab):

@@ -52,7 +52,7 @@ class SetupServicer(SetupServiceServicer):
 
     async def SaveLayout(self, request: pb.SaveLayoutRequest, _: object) -> pb.SaveLayoutResponse:
         author, note = request.author.strip(), request.note.strip()
-        words.check_given("author", author)
+        words.check_given("name of its author", author)
         check_text("note", note)
         layout = wire.from_message(request.layout)
         lagging = await self._keeper.save(layout, request.based_on, request.decides, author, note)

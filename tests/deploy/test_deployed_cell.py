@@ -16,8 +16,10 @@ from kitter.errors import KitterError
 from kitter.recordings.file import read_recording
 from kitter.settings import Settings
 from kitter.v1.archive_pb2 import WatchEventsRequest
+from kitter.v1.events_pb2 import OperatorActed
 from kitter.v1.motion_pb2 import GetRobotRequest, ResumeRequest
-from kitter.v1.state_pb2 import StartUnitRequest
+from kitter.v1.setup_pb2 import GetSetupRequest, SaveLayoutRequest
+from kitter.v1.state_pb2 import ActRequest, GetProgressRequest, StartUnitRequest
 from support.commands import eventually, kitter, kitter_json
 from support.kubernetes import CHART
 from support.tools import tool
@@ -113,6 +115,22 @@ def test_metrics_need_their_token_and_hold_all_that_the_alerts_ask_for(deployed,
     (group,) = YAML(typ="safe").load(CHART / "files/alerts.yaml")["groups"]
     for name in {name for rule in group["rules"] for name in re.findall(r"kitter_\w+", rule["expr"])}:
         assert f"\n{name}" in metrics
+
+
+def test_a_version_of_the_set_up_comes_into_force_in_the_running_pods(deployed, engineer):
+    deployed.node.stop("a-simulator")  # Its operator would start the next unit at once.
+    pids = {name: deployed.node.processes[f"a-{name}"].pid for name in SERVICES}
+    with Client.remote(engineer) as cell:
+        if serial := cell.state.GetProgress(GetProgressRequest()).progress.serial:
+            cell.state.Act(ActRequest(acted=OperatorActed(serial=serial, scrap="for a new set-up")))
+        eventually(lambda: not cell.motion.GetRobot(GetRobotRequest()).request_id)
+        layout = cell.setup.GetSetup(GetSetupRequest()).setup.layout
+        layout.obstacles.add(name="post", centre_m=(0, 0.6, 0.1), size_m=(0.05, 0.05, 0.2))
+        saved = cell.setup.SaveLayout(SaveLayoutRequest(layout=layout, based_on=1, author="ada"), timeout=180)
+    assert (saved.version.changes, saved.lagging) == (["Added the obstacle post"], [])
+    assert pids == {name: deployed.node.processes[f"a-{name}"].pid for name in SERVICES}
+    deployed.node.start("a-simulator")
+    eventually(deployed.is_healthy)
 
 
 def test_the_services_find_nats_again_after_it_is_killed(deployed):

@@ -19,9 +19,8 @@ from support.console import MARKUP, console, log_in, press, sees
 from support.services import until
 
 PARTS = {"cover": all_parts()["cover"].model_copy(update={"name": MARKUP, "quantity": 1})}
-RECIPE = Recipe(
-    product="lid", parts=PARTS, steps=[Step(id="fit", text="Fit it", parts={"cover": 1}, evidence="fixture")]
-)
+STEP = Step(id="fit", text="Fit it", parts={"cover": 1}, evidence="fixture")
+RECIPE = Recipe(product="lid", parts=PARTS, steps=[STEP])
 
 
 async def fixture_holds(client, count):

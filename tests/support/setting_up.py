@@ -82,8 +82,10 @@ async def draw(tab, truth, name):
         await expect(tab.get_by_label("Name", exact=True)).to_have_value(f"bin-{place.part}")
     if place.cup:
         await tab.get_by_text("It comes in cups").click()
-        await tab.get_by_label("Parts in it").fill(str(place.cup.parts))
-        await tab.get_by_label("Parts in it").blur()
+        for label, value in (("Parts in it", place.cup.parts), ("Full, in g", 1000 * place.cup.mass_kg)):
+            await tab.get_by_label(label).fill(f"{value:g}")
+            await tab.get_by_label(label).blur()
+        await expect(tab.get_by_text("should be greater than 0")).to_have_count(0)
 
 
 async def save(tab, version, why="", opener="Save…"):

@@ -35,14 +35,16 @@ def check(
     """List a recipe's problems, and what the link model misses or doubts. Exits with 1 if any is an error."""
     from functools import partial
 
-    from kitter.cell.file import read_cell
+    from kitter.cell.setup.present import read_setup
     from kitter.files.documents import Malformed
+    from kitter.home import Home
     from kitter.recipes.check import Problem
     from kitter.recipes.file import inspect_recipe
     from kitter.recipes.pace import pace_problems
     from kitter.settings import read_settings
 
-    cell = read_cell(cell_file) if (cell_file := read_settings().cell_file) else None
+    settings = read_settings()
+    cell = read_setup(Home(settings.home), settings.cell_file).cell if settings.cell_file else None
     try:
         recipe, problems = inspect_recipe(file, partial(pace_problems, fetch_s=fetch_seconds, cell=cell))
     except Malformed as malformed:

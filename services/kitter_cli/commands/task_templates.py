@@ -131,9 +131,10 @@ def _from_text(path: Path, thing: "KnownObject") -> tuple[list[dict[str, Any]], 
 
 
 def _from_poses(names: str, config: Path | None, thing: "KnownObject") -> list[dict[str, Any]]:
-    from kitter.cell.file import read_cell
+    from kitter.cell.setup.present import read_setup
     from kitter.client import Client
     from kitter.errors import NotFound, unknown_name
+    from kitter.home import Home
     from kitter.settings import read_settings
     from kitter.tasks.guided import guided_actions
     from kitter.v1.motion_pb2 import ListPlacesRequest
@@ -145,4 +146,5 @@ def _from_poses(names: str, config: Path | None, thing: "KnownObject") -> list[d
     wanted = [name.strip() for name in names.split(",")]
     if unknown := [name for name in wanted if name not in recorded]:
         raise NotFound(unknown_name("recorded place", unknown[0], recorded))
-    return guided_actions([recorded[name] for name in wanted], read_cell(cell_file), thing)
+    cell = read_setup(Home(read_settings().home), cell_file).cell
+    return guided_actions([recorded[name] for name in wanted], cell, thing)

@@ -1,6 +1,7 @@
 """What a product's parts need of a cell, and what to tell the operator about those that lack something."""
 
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 from kitter.cell.file import Cell
 from kitter.v1.recipe_pb2 import EVIDENCE_FIXTURE, SUPPLY_ROBOT, Part, Recipe
@@ -8,6 +9,8 @@ from kitter.v1.setup_pb2 import NEED_BIN, NEED_CLASS, NEED_GRASP, NeedStatus, Pa
 from kitter.v1.surveying_pb2 import ListClassesResponse
 
 _LACKS = {NEED_BIN: "No bin", NEED_CLASS: "Not taught to the camera", NEED_GRASP: "No grasp"}
+_MOST_CHARACTERS = 1500
+"""Of all the names in a refusal, which has to fit a call's status."""
 
 
 def bins_and_classes(recipe: Recipe, cell: Cell, classes: ListClassesResponse | None) -> list[PartReadiness]:
@@ -32,13 +35,21 @@ def bins_and_classes(recipe: Recipe, cell: Cell, classes: ListClassesResponse | 
 def refusal(product: str, lines: Iterable[PartReadiness]) -> str:
     """Empty if no part lacks anything."""
     unmet = [(each.need, _named(line.part)) for line in lines for each in line.needs if not each.met]
+    share = _MOST_CHARACTERS / max(sum(len(part) + 2 for _, part in unmet), 1)
     lists = [
-        f"{words}: {', '.join(parts)}."
+        f"{words}: {_listed(parts, share)}."
         for need, words in _LACKS.items()
         if (parts := [part for lacked, part in unmet if lacked == need])
     ]
     advice = f"The cell is not set up for {product}. Ask an engineer to put this right under Cell set-up."
     return "\n".join([advice, *lists]) if lists else ""
+
+
+def _listed(names: list[str], share: float) -> str:
+    """As many as take that share of the room that all would."""
+    lengths = list(accumulate(len(name) + 2 for name in names))
+    fitting = max(sum(length <= share * lengths[-1] for length in lengths), 1)
+    return ", ".join(names[:fitting]) + f" and {len(names) - fitting} more" * (fitting < len(names))
 
 
 def _lack_at_bin(part: str, classes: ListClassesResponse, *, in_cups: bool) -> str:

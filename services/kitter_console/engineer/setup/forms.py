@@ -16,7 +16,8 @@ from kitter_console.shell.widgets import button
 Thing = pb.Place | pb.Box
 
 _SETTLED = "debounce=400"
-_USUAL_CUP = pb.Cup(parts=4, size_m=(0.056, 0.056, 0.03), mass_kg=0.03)
+_NEW_CUP = pb.Cup(size_m=(0.056, 0.056, 0.03))
+"""A wrong count or mass would not show, so the draft is refused until they are given."""
 
 
 class Form:
@@ -37,10 +38,12 @@ class Form:
         if isinstance(thing, pb.Place) and thing.kind == pb.PLACE_KIND_BIN:
             self._draw_contents(thing, parts)
         with ui.element().classes("setup-fields"):
-            self._centre = self._lengths(thing.centre_m, "Middle x", "Middle y", "Middle z")
-            self._lengths(thing.size_m, "Along x", "Along y", "Height")
+            if isinstance(thing, pb.Place):
+                self._centre = self._lengths(thing.centre_m, "Middle x", "Middle y", "Surface z")
+                self._lengths(thing.size_m, "Along x", "Along y")
+            else:
+                self._draw_box(thing)
         if isinstance(thing, pb.Place):
-            self._centre[2].label = "Surface z"
             if thing.kind != pb.PLACE_KIND_FIXTURE:
                 walls = ui.checkbox("It has walls", value=thing.walled, on_change=partial(self._set, thing, "walled"))
                 walls.props("dense")
@@ -57,7 +60,7 @@ class Form:
 
         async def put_in_cups(event: ValueChangeEventArguments[bool | None]) -> None:
             if event.value:
-                place.cup.CopyFrom(_USUAL_CUP)
+                place.cup.CopyFrom(_NEW_CUP)
             else:
                 place.ClearField("cup")
             draw_cup()
@@ -86,6 +89,18 @@ class Form:
         cup_fields = ui.element().classes("setup-fields")
         draw_cup()
 
+    def _draw_box(self, box: pb.Box) -> None:
+        """By its foot, so that a greater height makes it taller and does not sink it into the bench."""
+
+        def stand(_: float) -> None:
+            box.size_m[2] = (height.value or 0) / 1000
+            box.centre_m[2] = round((foot.value or 0) / 1000 + box.size_m[2] / 2, 6)
+
+        self._lengths(box.centre_m, "Middle x", "Middle y")
+        foot = self._number("Foot z", 1000 * (box.centre_m[2] - box.size_m[2] / 2), stand).props("suffix=mm")
+        self._lengths(box.size_m, "Along x", "Along y")
+        height = self._number("Height", 1000 * box.size_m[2], stand).props("suffix=mm")
+
     def _draw_cup(self, cup: pb.Cup) -> None:
         self._lengths(cup.size_m, "Cup length", "Cup width", "Cup height")
         self._number("Parts in it", cup.parts, lambda parts: setattr(cup, "parts", min(max(int(parts), 0), 10**6)))
@@ -96,8 +111,8 @@ class Form:
             lengths_m[index] = round(length_mm / 1000, 6)
 
         return [
-            self._number(labels[index], 1000 * length_m, partial(take, index)).props("suffix=mm")
-            for index, length_m in enumerate(lengths_m)
+            self._number(label, 1000 * lengths_m[index], partial(take, index)).props("suffix=mm")
+            for index, label in enumerate(labels)
         ]
 
     def _number(self, label: str, value: float, take: Callable[[float], None]) -> ui.number:

@@ -24,6 +24,11 @@ from kitter_console.shell.widgets import Tone, button, columns, empty, notice, p
 
 _LOOK_EVERY_S = 1.0
 _PLANNED_WITHIN_S = 60.0
+_IN_THE_WAY = {
+    Unseen.UNSEEN_ARM: "Under the arm",
+    Unseen.UNSEEN_HAND: "A hand is there",
+    Unseen.UNSEEN_FOREIGN: "Holds something untaught",
+}
 
 
 async def draw(draft: Draft) -> None:
@@ -145,5 +150,7 @@ class _Picks:
 def _seen_in(scene: PlaceScene) -> str:
     if scene.visible:
         return f"{sum(found.sure for found in scene.detections)} seen"
+    if scene.unseen in _IN_THE_WAY:
+        return _IN_THE_WAY[scene.unseen]
     cause = Unseen.Name(scene.unseen).removeprefix("UNSEEN_").replace("_", " ").lower()
     return f"Not seen: {cause}" if scene.unseen else "Not seen"

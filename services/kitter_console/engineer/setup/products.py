@@ -88,7 +88,7 @@ class _Products:
             for place in self._draft.setup.layout.places:
                 if place.kind == PLACE_KIND_FIXTURE:
                     button(f"Teach {place.name}", partial(self._teach, product, place.name, place.camera), kind="quiet")
-        with ui.element().classes("setup-rows text-sm").style("grid-template-columns: 3fr 3fr 3fr 4fr"):
+        with ui.element().classes("setup-rows text-sm").style("grid-template-columns: 5fr 6fr 4.5fr 9fr"):
             for title in ("Part", *_NEEDS.values()):
                 ui.label(title).classes("eyebrow")
             for _, line in sorted(zip(unmet, readiness.parts, strict=True), key=lambda pair: not pair[0]):

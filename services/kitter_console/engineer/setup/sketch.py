@@ -14,8 +14,9 @@ from kitter_console.shell.screen import Screen
 Dragged = Callable[[Pixel, Pixel], Awaitable[None]]
 
 ZONE_NAME = "Operator's zone"
-_POINTER = ["pointerdown", "pointermove", "pointerup", "pointerleave"]
+_POINTER = ["pointerdown", "pointermove", "pointerup"]
 _UNLESS_HOVERING = "(event) => (event.buttons || event.mouse_event_type == 'pointerup') && emit(event)"
+_ALSO_BEYOND_THE_EDGE = "(event) => event.target.setPointerCapture(event.pointerId)"
 _A_TAP_SHARE = 0.008
 
 
@@ -62,6 +63,7 @@ class Sketch:
         self._picture.classes("sketch")
         if dragged:
             self._picture.on("mouse", self._point, js_handler=_UNLESS_HOVERING)
+            self._picture.on("pointerdown", js_handler=_ALSO_BEYOND_THE_EDGE)
         with self._picture:
             self._names = ui.element()
 
