@@ -39,7 +39,7 @@ class Servicer(StateServiceServicer):
         async with self._keeper.between_units:  # So that neither the serial nor the set-up changes after the briefing.
             await self._replica.until(lambda: self._replica.settled)
             words.check_idle(self._replica.state)
-            await self._keeper.require_in_force()
+            await self._keeper.require_ready()
             started = await self._briefer.brief(request, self._replica.state.position)
 
             def start(state: State) -> Event:

@@ -18,6 +18,7 @@ from kitter.v1.layout_pb2 import SetupChanged
 from kitter.v1.motion_pb2 import GetRobotRequest, StopRequest
 from kitter.v1.surveying_pb2 import JudgeViewsRequest
 from kitter.v1.transfer_pb2 import JudgeReachRequest
+from kitter_state import picking
 from kitter_state.replica import Replica
 
 _IN_FORCE_WITHIN_S = 30.0
@@ -43,7 +44,9 @@ class SetupKeeper:
             logged = max(changed.setup_changed.version, started.unit_started.setup_version, 1)
             await self._log_versions_after(logged)
 
-    async def require_in_force(self) -> None:
+    async def require_ready(self) -> None:
+        """For a unit, or a test pick."""
+        await picking.require_none_under_way(self._runtime)
         if self._runtime.setup.undecided:
             raise Refused(UNDECIDED)
         if lagging := await self._still_lagging():

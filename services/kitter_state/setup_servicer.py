@@ -11,14 +11,13 @@ from kitter.recipes.wire import from_message
 from kitter.runtime.service import Runtime
 from kitter.v1 import setup_pb2 as pb
 from kitter.v1.graph_pb2 import GetRecipeRequest, ListProductsRequest
-from kitter.v1.motion_pb2 import ExecuteRequest
 from kitter.v1.recipe_pb2 import SUPPLY_ROBOT, Part, Recipe
 from kitter.v1.setup_pb2_grpc import SetupServiceServicer
+from kitter_state import picking
 from kitter_state.readiness import readiness_of
 from kitter_state.replica import Replica
 from kitter_state.setup_keeper import SetupKeeper
 
-TEST_SPEED_SHARE = 0.25
 _VERSIONS_A_PAGE = 50
 
 
@@ -68,7 +67,7 @@ class SetupServicer(SetupServiceServicer):
     async def GetTestPick(self, request: pb.GetTestPickRequest, _: object) -> pb.GetTestPickResponse:
         await self._replica.until(lambda: self._replica.settled)
         words.check_idle(self._replica.state)
-        await self._keeper.require_in_force()
+        await self._keeper.require_ready()
         bins = self._runtime.setup.layout.bins()
         if request.bin not in bins:
             raise NotFound(unknown_name("bin", request.bin, bins))
@@ -80,10 +79,7 @@ class SetupServicer(SetupServiceServicer):
         free = (slot for slot in self._runtime.cell.places_of("slot") if not bench.counts.get(slot))
         if (slot := min(free, key=lambda slot: slot in bench.unseen, default=None)) is None:
             raise Refused("Every slot of the tray holds something. Empty one.")
-        legs = [
-            ExecuteRequest(part=part.id, source=start, target=end, task=tasks[part.id], speed_share=TEST_SPEED_SHARE)
-            for start, end in ((request.bin, slot), (slot, request.bin))
-        ]
+        legs = picking.legs(part.id, tasks[part.id], request.bin, slot)
         return pb.GetTestPickResponse(legs=legs, cell=self._runtime.settings.cell_id)
 
     async def GetGuidedBuild(self, request: pb.GetGuidedBuildRequest, _: object) -> pb.GetGuidedBuildResponse:

@@ -71,6 +71,9 @@ async def test_calibrate_draw_test_pick_and_build(tmp_path, monkeypatch):
         await setting_up.resume(tab)
         await sees(tab, "2 seen")
         await press(tab, "Test pick bin-cover")
+        await sees(tab, "at bin-cover")
+        with pytest.raises(Refused, match="test pick is under way"):
+            await client.state.StartUnit(StartUnitRequest(product="lid"))
         await setting_up.pick_passes(tab, "cover")
 
         finished = client.state.WatchUnits(WatchUnitsRequest(after_position=0))

@@ -146,5 +146,5 @@ def _from_poses(names: str, config: Path | None, thing: "KnownObject") -> list[d
     wanted = [name.strip() for name in names.split(",")]
     if unknown := [name for name in wanted if name not in recorded]:
         raise NotFound(unknown_name("recorded place", unknown[0], recorded))
-    cell = read_setup(Home(read_settings().home), cell_file).cell
-    return guided_actions([recorded[name] for name in wanted], cell, thing)
+    setup = read_setup(Home(read_settings().home), cell_file)
+    return guided_actions([recorded[name] for name in wanted], setup.cell, thing)
