@@ -11,10 +11,10 @@ IMAGES ?= perception state graph inference transfer motion console archive simul
 VERSION := $(shell sed -n 's/^appVersion: //p' charts/kitter/Chart.yaml)
 TOOLCHAIN := sudo apt-get install build-essential cmake git libboost-program-options-dev libboost-system-dev libboost-thread-dev python3-dev
 
-.PHONY: help demo setup test lint proto check-proto constraints trial faults models pictures images check-images
+.PHONY: help demo setup test lint proto check-proto constraints trial faults models pictures images check-images check-installs
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-15s %s\n", $$1, $$2}' Makefile
 
 demo: .venv/has-demo ## Watch a simulated cell build gearboxes; options go in ARGS
 	@$(BIN)/kitter demo $(ARGS)
@@ -67,6 +67,9 @@ images: ## Build the images, with buildah or BUILDER=docker; options go in ARGS
 
 check-images: setup ## Run each image's entry point with buildah, as root
 	VERSION=$(VERSION) $(BIN)/pytest tests/deploy/check_images.py $(ARGS)
+
+check-installs: setup ## Install a wheel and the last commit afresh, and run the demo in each
+	$(BIN)/pytest tests/packaging/check_installs.py $(ARGS)
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -1,5 +1,5 @@
 # The simulated cell, with NATS and Neo4j: `docker compose up --build`.
-# For the console's link: `docker compose run --rm admin status`.
+# docs/deploy.md says how to make a login for the console, and get its link.
 name: kitter
 
 x-settings: &settings

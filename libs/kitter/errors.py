@@ -30,7 +30,9 @@ def needing_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise Unavailable(f"{error.name} is missing; in kitter's checkout, run: pip install '.[{extra}]'") from error
+        from kitter.installation import install_line
+
+        raise Unavailable(f"{error.name} is missing; run: {install_line(extra)}") from error
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:

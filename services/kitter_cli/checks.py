@@ -17,6 +17,7 @@ from kitter.cell.setup.present import UNDECIDED, read_setup
 from kitter.client import AsyncClient
 from kitter.errors import KitterError, Unavailable, needing_extra
 from kitter.home import Home
+from kitter.installation import install_line
 from kitter.launch.launcher import health_of
 from kitter.launch.nats_binary import cached_path, find_nats_server, version_of
 from kitter.launch.running import find_running
@@ -74,7 +75,7 @@ async def _health() -> dict[str, bool]:
 
 def _packages() -> Finding:
     if missing := [module for module in _DEMO_MODULES if importlib.util.find_spec(module) is None]:
-        return Finding("packages", False, f"{', '.join(missing)} missing; in the checkout, run: pip install '.[demo]'")
+        return Finding("packages", False, f"{', '.join(missing)} missing; run: {install_line('demo')}")
     return Finding("packages", True, f"all that the demo needs, on Python {platform.python_version()}")
 
 

@@ -38,4 +38,4 @@ def test_over_tls(deployed, engineer, tmp_path):
     assert re.fullmatch(r"\S* \[.*\]\n", run(["python", "-c"], LOCAL_PYTHON, tmp_path, KITTER_PROFILE="anna.pem"))
     assert re.fullmatch(r"\S+ [1-9]\d* steps\n", run(["python", "-c"], REMOTE_PYTHON, tmp_path))
     robot = json.loads(run(["sh", "-ec"], REMOTE_SHELL, tmp_path, NODE=deployed.node.address_of["a-motion"]))
-    assert len(robot["arm"]["jointsRad"]) == 6
+    assert len(robot["arm"]["joints_rad"]) == 6

@@ -1,3 +1,4 @@
+import re
 import subprocess
 from itertools import product
 
@@ -96,3 +97,14 @@ def test_compose_and_the_dockerfile_have_every_service():
     for name in (*SERVICES, "simulator"):
         assert services[name]["build"]["target"] == name
         assert f'USER 10001\nENTRYPOINT ["kitter", "serve", "{name}"]' in (ROOT / "Dockerfile").read_text()
+
+
+def test_the_network_policies_let_each_service_make_the_calls_that_its_code_has():
+    policies = of_kind("NetworkPolicy", rendered())
+    for service in (*SERVICES, "simulator"):
+        code = "".join(path.read_text() for path in (ROOT / "services" / f"kitter_{service}").rglob("*.py"))
+        called = set(re.findall(rf"client\.({'|'.join(SERVICES)})\b", code.replace("client.setup", "client.state")))
+        peers = [
+            peer["podSelector"]["matchLabels"] for rule in policies[f"a-{service}"]["egress"] for peer in rule["to"]
+        ]
+        assert called <= {peer["app.kubernetes.io/component"] for peer in peers}, service

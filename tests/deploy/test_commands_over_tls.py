@@ -26,7 +26,7 @@ ARGUMENTS = {
     "model swap": f"{LINKS}",
     "orders add": "orders.csv",
     "parts teach-place": f"fixture {RECIPE} --config cell.yaml",
-    "recipe check": f"{RECIPE} --no-model",
+    "recipe check": "gap.yaml",
     "recipe complete": f"{RECIPE}",
     "recipe derive": "gearbox --bom bom.csv --out derived.yaml",
     "recipe release": f"{RECIPE} --no-model",
@@ -35,13 +35,18 @@ ARGUMENTS = {
     "review add": f"{RECIPE}",
     "review correct": "1 --tail nut",
     "review sentences": "--out sentences.jsonl",
-    "task draft": "peg --size-mm 20 20 20 --mass-g 10 --out peg.yaml --poses here",
+    "setup decide": "file",
+    "setup export": "cell.yaml",
+    "task draft": "peg --size-mm 20 20 20 --mass-g 10 --out peg.yaml --poses here --config cell.yaml",
+    "task enrich": "nut --rdf things.nt",
     "unit watch": "--after 0 --count 1",
 }
 """Any other command gets `1` for each argument that it requires."""
 FILES = {
     "facts.tsv": "nut\tis_a\tfastener\n",
     "orders.csv": "order,product,quantity\nW1,gearbox,1\n",
+    "gap.yaml": RECIPE.read_text().replace("    parts: {gasket: 1}\n", ""),
+    "things.nt": "",
     "bom.csv": "part,quantity\nnut,4\n",
 }
 NEEDING_A_TRAINING = {"model train", "review extract"}
@@ -68,13 +73,13 @@ def test_every_command_with_the_option_is_answered_by_the_cell(deployed, enginee
     deployed.admin("graph", "backup", tmp_path / "graph.backup")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Caller, "stamp", counting)
-    monkeypatch.setattr(sys, "stdin", io.StringIO())
     add_cell_options(group := typer.main.get_group(app))
 
     unanswered = {}
     for name, command in commands_in(group):
         if name not in NEEDING_A_TRAINING and any("--cell" in each.opts for each in command.params):
             monkeypatch.setenv("KITTER_PROFILE", "")
+            monkeypatch.setattr(sys, "stdin", io.StringIO("\n"))
             calls.clear()
             arguments = ARGUMENTS.get(name, "1 " * sum(each.required for each in command.params))
             error = None

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kitter.errors import BadInput
+from kitter.installation import install_line
 from kitter.recipes.model import Part, Recipe, Step
 from kitter.settings import Settings
 from kitter.simulation.drawing.meshes import joined, ring, slab
@@ -101,4 +102,4 @@ def test_without_torch_the_message_gives_the_line_that_installs_it(tmp_path, mon
     (tmp_path / "torch.py").write_text("raise ModuleNotFoundError(name='torch')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
     result = kitter("demo", "--recipe", tmp_path / "valve.yaml", "--headless", code=1)
-    assert "pip install '.[train]'" in result.stderr
+    assert install_line("train") in result.stderr

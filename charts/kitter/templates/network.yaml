@@ -10,7 +10,7 @@
   "motion" (list "nats")
   "console" (append (without $all "console") "nats")
   "archive" (list "nats" "graph" "inference" "perception")
-  "simulator" (list "nats" "state" "graph" "motion")
+  "simulator" (list "nats" "state" "graph" "motion" "perception")
   "admin" (concat $all (list "nats" "neo4j" "simulator"))
   "job" (append $all "simulator")
 }}

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from kitter.simulation.layout import CAMERA, FIXTURE
 from kitter.simulation.samples import Sample, labelled_frames, shapes_on_bench
 from kitter.simulation.sensor import Sensor
 from kitter.simulation.snapshot import Person, Snapshot
+from kitter.v1.teaching_pb2 import Mark
 from kitter.vision.bench.memory import Build, Memory
 from kitter.vision.detection.boxes import Box
 from kitter.vision.detection.card import Card, Look
@@ -84,6 +85,16 @@ def teach_stacks(cell: Cell, recipes: Sequence[Recipe], views_folder: Path) -> N
 
 def look_of(shape: Shape) -> Look:
     return Look(part=shape.part, cup=shape.cup, height_m=shape.size_m[2], symmetry=shape.symmetry)
+
+
+def marks_in(sample: Sample, parts: Container[str]) -> list[Mark]:
+    """The upright boxes that a person would draw around these parts."""
+    marks = []
+    for label in _to_picture(sample).labels:
+        if label.look.part in parts and not label.covered:
+            (left, top), (width, height) = label.outline_px.min(axis=0) + 0.5, np.ptp(label.outline_px, axis=0)
+            marks.append(Mark(part=label.look.name, left_px=left, top_px=top, width_px=width, height_px=height))
+    return marks
 
 
 def _to_picture(sample: Sample) -> Picture:

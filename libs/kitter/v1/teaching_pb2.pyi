@@ -782,7 +782,7 @@ class GetTrainingPictureResponse(_message.Message):
     SURE_FIELD_NUMBER: _builtins.int
     UNSURE_FIELD_NUMBER: _builtins.int
     jpeg: _builtins.bytes
-    """With the parts drawn."""
+    """With the taught parts drawn."""
     @_builtins.property
     def sure(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """By part, how many it is sure of."""

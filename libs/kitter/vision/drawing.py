@@ -20,9 +20,9 @@ _NAMED_UP_TO = 25
 """More names than this would hide the parts, so each kind then gets a number."""
 
 
-def draw_parts(image: Image, parts: list[Found]) -> Image:
-    """Each part is outlined green if it is sure, and else amber."""
-    picture, pen = image.copy(), max(1.0, max(image.shape) / 1000)
+def draw_parts(image: Image, parts: list[Found], shown_px: int = 1000) -> Image:
+    """Each part is outlined green if it is sure, and else amber. The names are legible at a length of `shown_px`."""
+    picture, pen = image.copy(), max(1.0, max(image.shape) / shown_px)
     _outline_parts(picture, parts, pen)
     counts = Counter(found.look.name for found in parts)
     numbers = {name: number for number, name in enumerate(sorted(counts), start=1)}

@@ -5,6 +5,7 @@ from datetime import UTC
 from nicegui import ui
 
 from kitter.runtime.calls import LONGEST_CALL_S
+from kitter.upgrades.kinds import KINDS
 from kitter.v1 import archive_pb2 as pb
 from kitter_console.shell.dialogs import confirm
 from kitter_console.shell.pages import page
@@ -12,7 +13,6 @@ from kitter_console.shell.screen import Screen, sentence, show_success
 from kitter_console.shell.tables import table
 from kitter_console.shell.widgets import Action, Tone, button, columns, empty, facts, heading, notice, panel, tag
 
-_TITLES = {"detector": "Detector", "links": "Links", "habits": "Habits", "tasks": "Tasks"}
 _VERDICTS: dict[int, tuple[str, Tone]] = {
     pb.VERDICT_NO_WORSE: ("No worse", "good"),
     pb.VERDICT_WORSE: ("Worse", "bad"),
@@ -43,8 +43,8 @@ async def models(screen: Screen) -> None:
     with heading("Models", "A new model serves only if the gate finds it no worse on what this cell has built"):
         ui.space()
     with ui.tabs() as tabs:
-        for kind, title in _TITLES.items():
-            ui.tab(kind, title).props("no-caps")
+        for kind in KINDS:
+            ui.tab(kind, kind.capitalize()).props("no-caps")
     tabs.value = "detector"
     tabs.props("align=left active-color=primary").on_value_change(draw)
     body = columns("1fr 1fr")
@@ -57,6 +57,8 @@ def draw_comparison(answer: pb.OfferModelResponse) -> None:
         tag(verdict, tone)
         ui.label(f"{_outcome(answer)} · {_when(answer)}").classes("quiet")
     ui.label(f"{sentence(answer.reason)}.")
+    if not answer.questions:
+        return
     rows = [
         {"model": f"{role}: {_named(model_id)}", "right": f"{tally.right:,}", "wrong": f"{tally.wrong:,}"}
         for role, model_id, tally in (("Offered", answer.id, answer.new), ("Served then", answer.old_id, answer.old))

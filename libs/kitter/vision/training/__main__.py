@@ -7,6 +7,8 @@ from pathlib import Path
 
 from kitter.errors import KitterError
 
+_ON_CARD = ("label_is_sure", "sure_is_right", "count_is_exact")
+
 
 def give_way() -> None:
     """The cell gets the processor first, and where memory runs out, it is this process that the kernel ends."""
@@ -17,6 +19,7 @@ def give_way() -> None:
 
 
 def train(folder: Path) -> None:
+    from kitter.files.models import write_model
     from kitter.vision.detection.detector import Detector
     from kitter.vision.teaching.coco import read_pictures
     from kitter.vision.teaching.scoring import score_folder
@@ -31,14 +34,18 @@ def train(folder: Path) -> None:
         from kitter.vision.teaching.teach import teach
 
         order = job.order()
-        teach(
+        card = teach(
             read_pictures(job.taught_photos, order.heights_m),
             job.model,
             keep=job.kept_model,
             effort=order.effort,
             show_percent=lambda percent: tell(state="running", percent=percent),
         )
-        tell(state="done", percent=100, figures=score_folder(Detector(job.model), job.scored_photos))
+        figures = score_folder(Detector(job.model), job.scored_photos)
+        if order.held_back_photos:
+            metrics = {name: round(right / of, 4) for name, (right, of) in figures.items() if of and name in _ON_CARD}
+            write_model(job.model, card.model_copy(update={"metrics": metrics}), {})
+        tell(state="done", percent=100, figures=figures)
     except KitterError as error:
         tell(state="failed", failure=str(error).replace(str(job.kept_model), "the serving detector"))
     except Exception as error:

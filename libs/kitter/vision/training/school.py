@@ -22,6 +22,7 @@ from kitter.vision.training.album import Album, Mark, Photo, parts_in
 from kitter.vision.training.job import Job
 
 LEAST_EFFORT, MOST_EFFORT = 0.01, 10
+_SHOWN_PX = 580
 
 
 class School:
@@ -111,9 +112,11 @@ class School:
             image = from_jpeg(frame)
         else:
             image = self.album.image(request.photo_id) if request.photo_id else scored.image(scored.photos()[-1].id)
-        parts = detector.detect(image).parts
+        parts = [found for found in detector.detect(image).parts if found.look in detector.card.layers[0].looks]
         sure, unsure = (Counter(each.look.name for each in parts if each.sure == is_sure) for is_sure in (True, False))
-        return pb.GetTrainingPictureResponse(jpeg=to_jpeg(draw_parts(image, parts)), sure=sure, unsure=unsure)
+        return pb.GetTrainingPictureResponse(
+            jpeg=to_jpeg(draw_parts(image, parts, _SHOWN_PX)), sure=sure, unsure=unsure
+        )
 
 
 def _card(folder: Path) -> Card:

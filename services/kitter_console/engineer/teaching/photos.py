@@ -164,7 +164,8 @@ class Photos:
         with ui.element().classes("marks"):
             for number, mark in enumerate(self._photo.marks, start=1):
                 with ui.element().classes("entry"):
-                    ui.label(f"{number}  {mark.part}")
+                    ui.label(str(number)).classes("number")
+                    ui.label(mark.part).classes("grow")
                     unmark = partial(self._mark, pb.MarkPhotoRequest(id=self._photo.id, remove=[mark]))
                     button("", unmark, kind="quiet", icon="close").props(f'dense aria-label="Remove mark {number}"')
 
