@@ -1,4 +1,4 @@
-"""Draw the pages for teaching a part and for the models, with the valve's parts taught from renders."""
+"""Draw the page for teaching a part, with the valve's parts taught from renders."""
 
 import asyncio
 from pathlib import Path
@@ -8,12 +8,9 @@ from kitter.example import EXAMPLE_FOLDER, gearbox
 from kitter.recipes.file import read_recipe
 from kitter.simulation.lessons import marks_in
 from kitter.simulation.samples import labelled_frames
-from kitter.upgrades.folders import model_folder
 from kitter.v1 import teaching_pb2 as pb
-from kitter.v1.archive_pb2 import INTENT_SWAP, OfferModelRequest
 from kitter.vision.images import to_jpeg
 from support.console import console, sees
-from support.history import log_unit, shuffled_model, twin_model
 from support.services import running
 
 VALVE = read_recipe(EXAMPLE_FOLDER / "valve.yaml")
@@ -24,7 +21,7 @@ async def main(home: Path) -> None:
     async def save(name: str) -> None:
         await tab.mouse.move(0, 0)
         await tab.wait_for_timeout(1500)
-        await tab.screenshot(path=Path(__file__).with_name(name), quality=88 if name.endswith(".jpg") else None)
+        await tab.screenshot(path=Path(__file__).with_name(name), quality=86)
 
     async with running(home, "graph", "archive", "console") as runtime, console(runtime, "/teaching") as tab:
         archive = runtime.client.archive
@@ -38,18 +35,6 @@ async def main(home: Path) -> None:
         await archive.StartTraining(pb.StartTrainingRequest(effort=0.3))
         await tab.get_by_text("What it finds").wait_for(timeout=600_000)
         await save("console-training.jpg")
-        for serial in ("U1", "U2"):
-            await log_unit(runtime, serial)
-        for model in (shuffled_model(home / "run" / "shuffled"), twin_model(home / "run" / "twin")):
-            folder = model_folder(model)
-            pieces = (
-                OfferModelRequest(file=name, piece=each, intent=INTENT_SWAP) for name, each in folder.files().items()
-            )
-            await archive.OfferModel(pieces)
-        await tab.goto("/models")
-        await tab.get_by_role("tab", name="Links").click()
-        await sees(tab, "Earlier comparisons")
-        await save("console-models.png")
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ async def test_a_part_is_taught_served_and_reverted_and_the_old_parts_are_not_fo
                 await drag(tab, boxes[0], size_px)
                 await expect(tab.locator(".marks")).to_contain_text(MARKUP)
                 await press(tab, "Remove mark 1")
-                await expect(tab.locator(".box")).to_have_count(0)
+                await expect(tab.locator(".marked")).to_have_count(0)
                 await tab.get_by_label("Part to mark").fill(NEW_PART)
             for box in boxes:
                 await drag(tab, box, size_px)

@@ -1,6 +1,7 @@
 """Draw snapshots with MuJoCo's renderer, on any EGL driver: Mesa's software one needs no GPU and no display."""
 
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
@@ -187,6 +188,8 @@ def _add_meshes(spec: Any, look: Look) -> dict[Colour, int]:
 
 def _open_context(width: int, height: int) -> Any:
     os.environ.setdefault("LP_NUM_THREADS", "0")  # Mesa's own threads cost more than they save on frames this small.
+    # PyTorch imports Triton when it first trains, and Triton's LLVM crashes a process that has loaded Mesa's.
+    sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     try:
         from mujoco.egl import GLContext
 

@@ -3,7 +3,7 @@
   const LEAST_PX = 4;
   if (down.button) return;
   const canvas = down.currentTarget;
-  const band = Object.assign(document.createElement("div"), { className: "box" });
+  const band = Object.assign(document.createElement("div"), { className: "marked" });
   const shares = (event) => {
     const { left, top, width, height } = canvas.getBoundingClientRect();
     return [(event.clientX - left) / width, (event.clientY - top) / height].map((each) => Math.min(Math.max(each, 0), 1));

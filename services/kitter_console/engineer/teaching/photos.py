@@ -133,7 +133,7 @@ class Photos:
         for number, mark in enumerate(photo.marks, start=1):
             across = f"left: {mark.left_px / photo.width_px:%}; width: {mark.width_px / photo.width_px:%}"
             down = f"top: {mark.top_px / photo.height_px:%}; height: {mark.height_px / photo.height_px:%}"
-            with self._boxes, ui.element().classes("box").style(f"{across}; {down}"):
+            with self._boxes, ui.element().classes("marked").style(f"{across}; {down}"):
                 ui.label(str(number))
 
     def _draw_strip(self) -> None:
