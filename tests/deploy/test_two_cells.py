@@ -31,6 +31,7 @@ GUEST = (
 @pytest.fixture(scope="module")
 def credentials(deployed):
     """What the cell `b` gives its services. They share the NATS and the graph service of `a`."""
+    deployed.node.variables_of_release["b"]["KITTER_CLOCK_RATE"] = "1"  # Two fast cells are too much for two cores.
     deployed.cluster.helm("install", "b", CHART, "--set", GUEST, "--no-hooks")
     for name in ("b-state", "b-console"):
         deployed.node.prepare(name)

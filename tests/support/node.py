@@ -33,6 +33,7 @@ class Node:
         self.address_of = {f"{cell}-{role}": own_loopback_host() for cell in "ab" for role in (*MACHINE_ROLES, "neo4j")}
         self.processes = {}
         self.outputs = {}
+        self.variables_of_release = defaultdict(dict)
         self._cluster, self._folder, self._running = cluster, folder, {}
         self._images = defaultdict(lambda: self._admin_image)
         programs = self._programs()
@@ -129,7 +130,9 @@ class Node:
             each["name"]: self.address_of.get(pod, "") if "valueFrom" in each else local(each.get("value", ""))
             for each in container.get("env", ())
         }
-        return list(map(local, container["command"])), self._environment | variables
+        return list(map(local, container["command"])), self._environment | self.variables_of_release[
+            pod.partition("-")[0]
+        ] | variables
 
     def _volume(self, pod, volume):
         if claim := volume.get("persistentVolumeClaim"):

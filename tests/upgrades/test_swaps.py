@@ -25,7 +25,7 @@ async def test_the_gate_refuses_what_is_worse_damaged_or_unproven_and_the_old_mo
         await log_unit(runtime, "U1")
         worse = kitter_json("model", "swap", shuffled, "--allow-little-evidence", code=1)
         assert worse["verdict"] == "worse"
-        assert worse["new"]["right"] < worse["old"]["right"] <= worse["questions"]
+        assert 2 * worse["new"]["right"] < worse["old"]["right"]  # So short a training on true facts loses one answer.
         assert "checksum" in kitter("model", "swap", damaged, code=2).stderr
         assert "not 'detector'" in kitter("model", "swap", twin, "--kind", "detector", code=2).stderr
         assert kitter_json("model", "gate", twin)["verdict"] == "no_worse"
