@@ -70,7 +70,7 @@ def _imported_recipe(
     draft = draft_of(manuals, bills, product=job.request.product, variant=job.request.variant or None)
     revised, embedded = with_pictures(draft, [*manuals, *bills][0].with_name(f"{slug(job.request.product)}.yaml"))
     pictures.update({path.name: content for path, content in embedded.items()})
-    recipe, notes = revised, [f"{note.place.source}: {note.message}" for note in draft.notes]
+    recipe, notes = revised, [f"{note.message} ({note.place.source})" for note in draft.notes]
     if result.merged:
         imported = from_message(job.earlier.imported)
         if imported.steps and not revised.steps:

@@ -71,7 +71,7 @@ async def _draw_predicted(screen: Screen, question: Triple) -> None:
     request = RankRequest(queries=[Query(triple=question)], top=_ANSWERS)
     around = pb.GetSurroundingsRequest(name=question.head or question.tail)
     request.facts.extend((await screen.client.graph.GetSurroundings(around, timeout=60)).facts)
-    ui.label("Predicted besides").classes("eyebrow mt-2")
+    ui.label("Predicted, supposing that there is a further answer").classes("eyebrow mt-2")
     try:
         ranked = await screen.client.inference.Rank(request, timeout=60)
     except (BadInput, Unavailable) as error:

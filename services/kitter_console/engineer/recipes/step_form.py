@@ -159,7 +159,7 @@ class _Picture:
             elif link:
                 tag(f"Not uploaded: {link[-60:]}", "warning")
             if link:
-                button("No picture", lambda: self._show("", ""), kind="quiet").props("dense")
+                button("Take the picture out", lambda: self._show("", ""), kind="quiet").props("dense")
 
 
 def _draw_sentences(step: pb.Step) -> None:

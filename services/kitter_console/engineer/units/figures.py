@@ -15,6 +15,8 @@ def stage_word(stage: FailureStage.ValueType) -> str:
 
 
 def draw_stats(figures: GetUnitFiguresResponse) -> None:
+    if not figures.units:
+        return
     timed = {
         "Median cycle": duration(figures.cycle_s),
         "9 in 10 within": duration(figures.slow_cycle_s),
@@ -23,7 +25,7 @@ def draw_stats(figures: GetUnitFiguresResponse) -> None:
     }
     for label, value in timed.items():
         stat(label, value if figures.timed else "none")
-    stat("Right first time", f"{figures.right_first_time / figures.units:.1%}" if figures.units else "none")
+    stat("Right first time", f"{figures.right_first_time / figures.units:.1%}")
 
 
 def draw_charts(figures: GetUnitFiguresResponse) -> None:

@@ -57,7 +57,7 @@ class _UnitsPage:
             self._product = self._choice("Product", {"": "Any product"} | {each: each for each in products})
             self._fate, self._hours = self._choice("State", _FATES), self._choice("Time", _LAST_HOURS)
             self._export = download_link("CSV", "")
-        self._stats = ui.row().classes("no-wrap")
+        self._stats = ui.row().classes("no-wrap empty:hidden")
         with columns("1fr 290px"):
             with panel():
                 self._counting = ui.label().classes("panel-title").props("role=status")
