@@ -128,6 +128,7 @@ services:
     volumes: ["data:/data"]
     network_mode: none
     cpu_shares: 2
+    profiles: [train]
 
   admin:
     <<: *service

@@ -77,7 +77,7 @@ class Teaching:
             trainer.require_train_extra()
         elif not trainer.has_trainer(self._runtime.home):
             raise Refused(
-                "this cell's trainer is not running; it needs the train image, and train.enabled in the chart"
+                "this cell's trainer is not running; it needs train.enabled in the chart, or compose's profile train"
             )
         effort, heights_m = request.effort if request.HasField("effort") else 1.0, await self._heights_m()
         async with self._album_turn, self._job_turn:

@@ -93,7 +93,7 @@ def test_values_that_make_no_cell_are_refused(values, cause):
 def test_compose_and_the_dockerfile_have_every_service():
     config = subprocess.run([tool("docker-compose"), "config"], cwd=ROOT, capture_output=True, text=True, check=True)
     services = YAML(typ="safe").load(config.stdout)["services"]
-    assert set(services) == {*SERVICES, "simulator", "nats", "neo4j", "setup", "train"}
+    assert set(services) == {*SERVICES, "simulator", "nats", "neo4j", "setup"}
     for name in (*SERVICES, "simulator"):
         assert services[name]["build"]["target"] == name
         assert f'USER 10001\nENTRYPOINT ["kitter", "serve", "{name}"]' in (ROOT / "Dockerfile").read_text()
