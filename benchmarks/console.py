@@ -13,6 +13,7 @@ import numpy as np
 import typer
 
 from kitter.launch.running import find_running
+from kitter.recipes.model import Recipe, Step
 from kitter.recipes.wire import to_message
 from kitter.v1.events_pb2 import OperatorActed
 from kitter.v1.graph_pb2 import ReleaseRecipeRequest
@@ -20,7 +21,6 @@ from kitter.v1.state_pb2 import ActRequest, StartUnitRequest
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.console import console, sees
-from support.paper_bench import recipe_of
 from support.services import running, show
 
 # A message posted from an animation frame is handled once that frame is painted.
@@ -41,6 +41,11 @@ def main(events: int = 100) -> None:
         print(json.dumps(asyncio.run(_measure(Path(folder), events)), indent=2))
 
 
+def _three_chains(count: int) -> Recipe:
+    steps = (Step(id=f"s{n}", text=f"Step {n}", parts={}, after=[f"s{n - 3}"] * (n >= 3)) for n in range(count))
+    return Recipe(product=f"chains-{count}", parts={}, steps=tuple(steps))
+
+
 async def _measure(home: Path, events: int) -> dict[str, object]:
     figures: dict[str, object] = {}
     async with running(home, "state", "graph", "transfer", "archive", "console") as runtime, console(runtime) as tab:
@@ -54,7 +59,7 @@ async def _measure(home: Path, events: int) -> dict[str, object]:
 
         await show(runtime)
         for page, steps in (("/", 13), ("/", 1000), ("/live", 13)):
-            recipe = recipe_of(*((f"s{n}", {}, [f"s{n - 3}"] * (n >= 3)) for n in range(steps)))
+            recipe = _three_chains(steps)
             await runtime.client.graph.ReleaseRecipe(ReleaseRecipeRequest(recipe=to_message(recipe)))
             serial = (await state.StartUnit(StartUnitRequest(product=recipe.product))).progress.serial
             await tab.goto(page)
