@@ -35,7 +35,13 @@ def alerts_of(station: Station) -> list[Alert]:
     alerts = [Alert("bad", explain_mistake(mistake, names)) for mistake in progress.mistakes]
     if progress.paused:
         alerts.append(Alert("note", Notice("The unit is paused.", "Press Resume to go on.")))
-    alerts += filter(None, (_of_withheld(station, withheld) for withheld in progress.withheld))
+    turns = {entry.step.id: turn for turn, entry in enumerate(progress.steps, 1)}
+    if station.current:
+        turns[station.current.step.id] = 0
+    soonest = sorted(
+        progress.withheld, key=lambda each: (each.reason.next_product, turns.get(each.reason.next_step, 0))
+    )
+    alerts += filter(None, (_of_withheld(station, withheld) for withheld in soonest))
     if progress.HasField("hunch"):
         what, to_do = explain_hunch(progress.hunch, names)
         alerts.append(Alert("note", Notice(f"Worth a look: {what}", to_do)))
