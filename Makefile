@@ -21,8 +21,13 @@ demo: .venv/has-demo ## Watch a simulated cell build gearboxes; options go in AR
 
 setup: .venv/has-all ## Build .venv with every extra
 
-test: setup ## Run the tests; options go in ARGS
+test: setup ## Run the tests; or, with ARGS, pytest with those options
+ifdef ARGS
 	$(BIN)/pytest $(ARGS)
+else
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m 'not whole_cell' --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest -m whole_cell
+endif
 
 lint: setup check-proto ## Check style, types, imports and the contracts
 	$(BIN)/ruff check

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.async_api import expect
 
 from kitter.example import demo_variant
@@ -9,6 +10,8 @@ from support.attending import attend, attended_demo, start_unit
 from support.commands import kitter_json
 from support.console import log_in, press, sees
 from support.recipe_pages import release_bearing_block
+
+pytestmark = pytest.mark.whole_cell
 
 STEPS = ("place-housing", "press-input-bearing", "insert-input-shaft", "fit-gear")
 

@@ -10,6 +10,8 @@ import pytest
 from kitter.access.identity import SERVICES
 from support.commands import demo_in_background, eventually, kitter, kitter_json
 
+pytestmark = pytest.mark.whole_cell
+
 SHORT_RECIPE = """
 product: short
 parts:

@@ -14,6 +14,8 @@ from faults.verdict import judge
 from kitter.recordings.file import RecordingWriter
 from kitter.recordings.replay import replay
 
+pytestmark = pytest.mark.whole_cell
+
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):

@@ -20,6 +20,7 @@ steps: [{id: press, text: Press the bearing in, parts: {ball-bearing: 1}}]
 """
 
 
+@pytest.mark.whole_cell
 def test_the_wheel_holds_every_file_and_builds_a_unit_outside_the_checkout(tmp_path):
     subprocess.run([UV, "build", "--quiet", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:

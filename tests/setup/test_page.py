@@ -18,6 +18,8 @@ from support.commands import kitter
 from support.console import MARKUP, console, log_in, press, sees
 from support.services import until
 
+pytestmark = pytest.mark.whole_cell
+
 PARTS = {"cover": all_parts()["cover"].model_copy(update={"name": MARKUP, "quantity": 1})}
 STEP = Step(id="fit", text="Fit it", parts={"cover": 1}, evidence="fixture")
 RECIPE = Recipe(product="lid", parts=PARTS, steps=[STEP])

@@ -82,6 +82,7 @@ async def test_opencv_and_ur_rtde_read_the_devices_and_a_restart_keeps_the_score
         assert (score.deliveries, score.failure) == (7, "")
 
 
+@pytest.mark.whole_cell
 async def test_the_operator_builds_twins_gaps_cups_and_steps_without_parts(own_home):
     async with simulating(own_home, "state", "graph", "transfer", "motion", "perception") as runtime:
         score = await score_once(runtime, lambda score: score.finished or score.failure)
