@@ -14,7 +14,8 @@ def install_line(extra: str) -> str:
         case {"url": url, "dir_info": {"editable": True}}:
             arguments = ["--editable", f"{unquote(urlsplit(url).path)}[{extra}]"]
         case {"url": url, "vcs_info": {"vcs": system, "commit_id": commit}}:
-            arguments = [f"kitter[{extra}] @ {system}+{url}@{commit}"]
+            with_host = url.replace("file:///", "file://localhost/")  # Older pips refuse it otherwise.
+            arguments = [f"kitter[{extra}] @ {system}+{with_host}@{commit}"]
         case {"url": url}:
             arguments = [f"kitter[{extra}] @ {url}"]
         case _:  # pip then takes the installed kitter, and adds only what the extra needs.

@@ -19,7 +19,7 @@ def run(*command, folder):
 def test_the_demo_builds_a_unit(source, tmp_path):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     pip, kitter = (tmp_path / "venv" / "bin" / name for name in ("pip", "kitter"))
-    url = f"git+{ROOT.as_uri()}"
+    url = f"git+file://localhost{ROOT}"
     if source == "wheel":
         subprocess.run([pip, "wheel", "--quiet", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
         url = next(tmp_path.glob("*.whl")).as_uri()

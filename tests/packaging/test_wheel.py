@@ -47,7 +47,10 @@ def test_the_wheel_holds_every_file_and_builds_a_unit_outside_the_checkout(tmp_p
     [
         ({"url": "file:///my%20work/kitter", "dir_info": {"editable": True}}, "--editable '/my work/kitter[train]'"),
         ({"url": "file:///k.whl", "archive_info": {}}, "'kitter[train] @ file:///k.whl'"),
-        ({"url": "file:///k", "vcs_info": {"vcs": "git", "commit_id": "ab12"}}, "'kitter[train] @ git+file:///k@ab12'"),
+        (
+            {"url": "file:///k", "vcs_info": {"vcs": "git", "commit_id": "ab12"}},
+            "'kitter[train] @ git+file://localhost/k@ab12'",
+        ),
         ({}, "'kitter[train]'"),
     ],
 )
