@@ -4,11 +4,11 @@ import random
 import time
 
 from kitter.example import gearbox
-from kitter.knowledge.store import UNIT, Batch
+from kitter.knowledge.store import Batch
+from kitter.knowledge.units import record_of
 from kitter.recipes.wire import to_message
 from kitter.v1 import timeline_pb2 as pb
 from kitter.v1.events_pb2 import PartLot, UnitFinished
-from kitter.v1.graph_pb2 import Record
 from kitter.v1.recipe_pb2 import EVIDENCE_TRAY
 
 KINDS = 97
@@ -57,5 +57,5 @@ def store_units(store, count, frames=()):
             unit.serial, unit.order = f"GB-{number:06}", f"WO-{1000 + number // 50}"
             unit.scrap_reason = "Cracked housing" * (number % 100 == 99)
             unit.timeline.started_at.FromSeconds(first_s + 300 * number)
-            batch.records.append(Record(kind=UNIT, key=unit.serial, group=unit.product, body=unit.SerializeToString()))
+            batch.records.append(record_of(unit))
         store.write(batch)

@@ -21,16 +21,20 @@ def keep_unit(store: Store, cell: str, event: Event) -> None:
         if store.log_positions().get(cell) == event.position:
             return  # An earlier try was stored, though its answer was lost.
         raise Refused(f"the store already has another unit with the serial {unit.serial!r}")
-    holds = {each.part for step in unit.steps for each in step.parts}
-    holds |= {_lot_entity(each.lot) for step in unit.steps for each in step.lots if each.lot}
-    record = Record(kind=UNIT, key=unit.serial, group=unit.product, body=unit.SerializeToString(), holds=sorted(holds))
-    if before:
-        record.kind, record.key, record.group = REWORK, f"{unit.serial}@{unit.rework}", unit.serial
     batch = changes(store, list(_proposals(unit)))
-    batch.records.append(record)
+    batch.records.append(record_of(unit))
     count_unit(store, batch, unit, was_complete=bool(before) and not before[-1].scrap_reason)
     batch.log_positions[cell] = event.position
     store.write(batch)
+
+
+def record_of(unit: UnitFinished) -> Record:
+    holds = {each.part for step in unit.steps for each in step.parts}
+    holds |= {_lot_entity(each.lot) for step in unit.steps for each in step.lots if each.lot}
+    record = Record(kind=UNIT, key=unit.serial, group=unit.product, body=unit.SerializeToString(), holds=sorted(holds))
+    if unit.rework:
+        record.kind, record.key, record.group = REWORK, f"{unit.serial}@{unit.rework}", unit.serial
+    return record
 
 
 def history(store: Store, serial: str) -> list[UnitFinished]:
