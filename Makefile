@@ -11,7 +11,7 @@ IMAGES ?= perception state graph inference transfer motion console archive simul
 VERSION := $(shell sed -n 's/^appVersion: //p' charts/kitter/Chart.yaml)
 TOOLCHAIN := sudo apt-get install build-essential cmake git libboost-program-options-dev libboost-system-dev libboost-thread-dev python3-dev
 
-.PHONY: help demo setup test lint proto check-proto constraints trial faults models pictures images check-images check-installs
+.PHONY: help demo setup test lint proto check-proto constraints trial faults models bench pictures images check-images check-installs
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-15s %s\n", $$1, $$2}' Makefile
@@ -60,6 +60,9 @@ faults: setup ## Build units through 200 faults, which takes most of an hour; op
 models: setup ## Train the example's models again
 	$(BIN)/python -m kitter.example.train_links
 	$(BIN)/python -m kitter.example.train_parts
+
+bench: setup ## Time every feature through each interface; options go in ARGS
+	$(BIN)/python -m benchmarks $(ARGS)
 
 pictures: setup ## Draw the pictures of the docs again
 	$(BIN)/python -m kitter.simulation.picture docs/cell.png

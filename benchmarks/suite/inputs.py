@@ -10,19 +10,22 @@ import numpy as np
 from scipy.spatial.transform import RigidTransform, Rotation
 
 from benchmarks.long_log import repeated
+from benchmarks.state import CUPS
 from kitter.example import EXAMPLE_FOLDER, gearbox
 from kitter.knowledge.facts import PROPOSED
 from kitter.knowledge.graph import Graph
 from kitter.knowledge.opening import open_store
 from kitter.knowledge.tables import read_table
+from kitter.progress import RULES
 from kitter.recipes.facts import recipe_facts
 from kitter.recipes.file import read_recipe
-from kitter.recordings.file import RecordingWriter, read_recording
+from kitter.recordings.file import RecordingWriter
 from kitter.settings import Settings
 from kitter.tasks.samples.drinks import drinks
 from support.commands import kitter
 from support.finished_units import store_units
 from support.graphs import add, release
+from support.paper_bench import PaperBench
 
 ROOT = Path(__file__).parents[2]
 MODELS = EXAMPLE_FOLDER / "models"
@@ -186,8 +189,16 @@ def motion_problems(folder: Path, count: int) -> None:
 
 
 def recording(folder: Path, events: int) -> None:
+    """A gearbox that is built on paper, over and over."""
+    bench = PaperBench().start(gearbox(), cups=CUPS, rules=RULES)
+    for step in gearbox().steps:
+        for part in bench.state.unit.robot_parts[step.id]:
+            if part not in bench.tray.values():
+                bench.say(bring=step.id)
+            bench.take(part)
+        bench.install(**step.parts)
     with (folder / "run.mcap").open("wb") as file:
         writer = RecordingWriter(file)
-        for event in repeated(read_recording(ROOT / "tests/progress/released/recording.mcap"), events):
+        for event in repeated(bench.log, events):
             writer.add_event(event)
         writer.finish()

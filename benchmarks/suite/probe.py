@@ -17,7 +17,8 @@ from pathlib import Path
 
 def as_command(line: str) -> tuple[float, int]:
     started_s = time.monotonic()
-    subprocess.run(line, shell=True, stdout=subprocess.DEVNULL, check=True)
+    if code := subprocess.run(line, shell=True, stdout=subprocess.DEVNULL).returncode:
+        sys.exit(f"it ended with {code}")
     return time.monotonic() - started_s, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 
 

@@ -11,7 +11,7 @@ def studies(data: Path) -> dict[str, list[object]]:
     return {
         "links beside PyKEEN": ["benchmarks.links", data / "graphs", BUILT / "links.jsonl"],
         "planning beside OMPL": ["benchmarks.motion.plans", data / "motion"],
-        "teaching parts": ["benchmarks.perception", "photos", data / "parts"],
+        "teaching parts": ["benchmarks.perception", "photos", data / "parts" / "screws"],
         "manuals": ["benchmarks.manuals", data],
         "long lists": ["benchmarks.lists", data / "graphs" / "fb15k237"],
         "decisions": ["benchmarks.state"],

@@ -6,7 +6,7 @@ from platformdirs import user_data_path
 from pydantic import Field, PositiveFloat, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
-from kitter.cell.file import CellId
+from kitter.cell.ids import CellId
 from kitter.errors import BadInput
 from kitter.home import Kind
 

@@ -30,6 +30,7 @@ from kitter_cli.commands import (
 )
 from kitter_cli.output import tell
 from kitter_cli.profiles import add_cell_options
+from kitter_cli.waiting import add_signs_of_life
 
 app = typer.Typer(
     help="An assembly cell in which a person builds and a UR5 brings the parts.",
@@ -58,6 +59,7 @@ def main() -> None:
     cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # Results are data, whatever the locale.
     commands = typer.main.get_group(app)
     add_cell_options(commands)
+    add_signs_of_life(commands)
     try:
         commands()
     except KitterError as error:

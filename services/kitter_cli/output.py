@@ -2,17 +2,21 @@
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
+last_said_s = 0.0
+"""When something was last printed, on the monotonic clock."""
+
 
 def print_result(text: str) -> None:
-    print(text, flush=True)
+    _say(text, sys.stdout)
 
 
 def print_json(document: object) -> None:
@@ -20,7 +24,13 @@ def print_json(document: object) -> None:
 
 
 def tell(progress: str) -> None:
-    print(progress, file=sys.stderr, flush=True)
+    _say(progress, sys.stderr)
+
+
+def _say(text: str, stream: TextIO) -> None:
+    global last_said_s
+    last_said_s = time.monotonic()
+    print(text, file=stream, flush=True)
 
 
 @contextmanager

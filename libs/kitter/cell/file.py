@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, StringConstraints, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from kitter.cell.camera import Camera
 from kitter.cell.layout import layout_faults
@@ -12,9 +12,6 @@ from kitter.cell.places import Box, Place
 from kitter.cell.robot import NO_ROBOT, Robot
 from kitter.errors import BadInput, unknown_name
 from kitter.files.documents import Document, Keys, Malformed, YamlFile
-
-CellId = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
-"""Safe in a NATS subject and a stream's name."""
 
 
 class Cell(Document):

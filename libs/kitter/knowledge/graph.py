@@ -23,7 +23,6 @@ from kitter.knowledge.order_files import read_given_orders
 from kitter.knowledge.pieces import PAGE_BYTES, cut
 from kitter.knowledge.recipe_calls import RecipeCalls
 from kitter.knowledge.store import Batch, Pattern, Store
-from kitter.knowledge.unit_figures import figures
 from kitter.v1 import experience_pb2, orders_pb2, units_pb2
 from kitter.v1 import graph_pb2 as pb
 
@@ -57,6 +56,8 @@ class Graph(RecipeCalls):
         return self._catalogue.page(request)
 
     def GetUnitFigures(self, request: units_pb2.GetUnitFiguresRequest) -> units_pb2.GetUnitFiguresResponse:
+        from kitter.knowledge.unit_figures import figures  # No command is to wait for numpy that does not use it.
+
         return figures(self._store, self._catalogue, request.filter)
 
     def ExportUnit(self, request: units_pb2.ExportUnitRequest) -> Iterable[units_pb2.ExportUnitResponse]:

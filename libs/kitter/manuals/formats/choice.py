@@ -1,25 +1,31 @@
 """Choose a file's reader by its suffix."""
 
+from importlib import import_module
 from pathlib import Path
 
-from kitter.errors import BadInput
+from kitter.errors import BadInput, needing_extra
 from kitter.manuals.blocks import Block
-from kitter.manuals.formats.markdown import read_markdown
-from kitter.manuals.formats.pdf import read_pdf
-from kitter.manuals.formats.plain import read_plain
-from kitter.manuals.formats.sheets import read_csv, read_workbook
-from kitter.manuals.formats.word import read_word
 
-SHEET_READERS = {".csv": read_csv, ".tsv": read_csv, ".xlsx": read_workbook, ".xlsm": read_workbook}
-_READERS = {".md": read_markdown, ".markdown": read_markdown, ".txt": read_plain, ".pdf": read_pdf, ".docx": read_word}
+_READERS = {
+    **dict.fromkeys((".md", ".markdown"), "markdown"),
+    ".txt": "plain",
+    ".pdf": "pdf",
+    ".docx": "word",
+    **dict.fromkeys((".csv", ".tsv"), "separated"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "workbook"),
+}
+"""Each is a module here with a function `read_NAME`. Their libraries take half a second to import, so only one is."""
 
 
 def read_blocks(path: Path) -> list[Block]:
-    readers = _READERS | SHEET_READERS
     if not path.is_file():
         raise BadInput(f"{path}: {'is a folder; name a file' if path.is_dir() else 'no such file'}")
-    if path.suffix.lower() not in readers:
-        raise BadInput(f"{path}: not a kind of file that can be imported; save it as one of {', '.join(readers)}")
-    if not path.stat().st_size or not (blocks := readers[path.suffix.lower()](path)):
+    if path.suffix.lower() not in _READERS:
+        raise BadInput(f"{path}: not a kind of file that can be imported; save it as one of {', '.join(_READERS)}")
+    name = _READERS[path.suffix.lower()]
+    with needing_extra("manuals"):
+        read = getattr(import_module(f"kitter.manuals.formats.{name}"), f"read_{name}")
+    blocks: list[Block] = read(path) if path.stat().st_size else []
+    if not blocks:
         raise BadInput(f"{path}: is empty")
     return blocks
