@@ -9,14 +9,13 @@ from pathlib import Path
 
 from kitter.cell.file import Cell
 from kitter.errors import BadInput
-from kitter.files.models import read_card
 from kitter.home import Home
 from kitter.recordings.kept import frame_file
 from kitter.upgrades.comparison import Comparison, Site
 from kitter.v1.archive_pb2 import Tally
 from kitter.v1.events_pb2 import Event
 from kitter.v1.observations_pb2 import Observed
-from kitter.vision.detection.card import Card
+from kitter.vision.detection.card import card_in
 from kitter.vision.recount import Recount
 
 LEAST_FRAMES, ENOUGH_FRAMES = 3, 30
@@ -51,7 +50,7 @@ def compare(old: Path | None, new: Path, site: Site, events: Sequence[Event]) ->
 
 
 def _known_to(folder: Path | None) -> set[str]:
-    return {look.part for look in read_card(folder, Card, "a detector").looks} if folder else set()
+    return {look.part for look in card_in(folder).looks} if folder else set()
 
 
 def _parts_of(cell: Cell) -> set[str]:

@@ -1,13 +1,15 @@
 """A detector's folder: its networks, and the card that says what their outputs mean."""
 
 import operator
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from kitter.files.documents import Document
-from kitter.files.models import Checksums
+from kitter.files.models import Checksums, read_card, read_files
 
+KIND = "a detector"
 FINDER_FILE = "model.onnx"
 JUDGE_FILE = "judge.onnx"
 MOST_KEPT = 2
@@ -89,3 +91,12 @@ class Card(Document):
         if self.format > 1 and (self.judging is None or len(self.judging.sure_distance) != len(self.layers[0].looks)):
             raise ValueError("`judging` does not cover the looks")
         return self
+
+
+def card_in(folder: Path) -> Card:
+    return read_card(folder, Card, KIND)
+
+
+def networks_in(folder: Path, card: Card) -> dict[str, bytes]:
+    """By checksum, which is how each layer's card names its own."""
+    return {card.files[name]: contents for name, contents in read_files(folder, card.files).items()}

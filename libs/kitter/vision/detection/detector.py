@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from kitter.files.models import open_network, read_card, read_files
+from kitter.files.models import open_network
 from kitter.vision.detection.boxes import scaling
-from kitter.vision.detection.card import FINDER_FILE, JUDGE_FILE, Card
+from kitter.vision.detection.card import FINDER_FILE, JUDGE_FILE, Card, card_in, networks_in
 from kitter.vision.detection.finder import find_in_format_1, propose
 from kitter.vision.detection.found import Findings, Found
 from kitter.vision.detection.framing import Pyramid, zoom_to_match
@@ -21,8 +21,8 @@ _SAME_SPOT_PX = 1.5
 
 class Detector:
     def __init__(self, folder: Path, threads: int = 1) -> None:
-        self.card = read_card(folder, Card, "a detector")
-        files = {self.card.files[name]: contents for name, contents in read_files(folder, self.card.files).items()}
+        self.card = card_in(folder)
+        files = networks_in(folder, self.card)
         self._layers = [_Layer(card, files, threads) for card in reversed(self.card.layers)]
 
     def detect(self, image: Image, known: Sequence[Found] = ()) -> Findings:

@@ -6,9 +6,9 @@ from pathlib import Path
 from string import ascii_lowercase
 
 from kitter.errors import BadInput
-from kitter.files.models import checksums, read_files
+from kitter.files.models import checksums
 from kitter.vision.detection.boxes import Box
-from kitter.vision.detection.card import MOST_KEPT, Card
+from kitter.vision.detection.card import MOST_KEPT, Card, networks_in
 from kitter.vision.detection.detector import Detector
 from kitter.vision.teaching.labels import Label, Picture
 
@@ -37,7 +37,7 @@ class Heritage:
 def inherit(folder: Path, pictures: Sequence[Picture]) -> Heritage:
     old = Detector(folder)
     taught = {label.look.name: label.look for picture in pictures for label in picture.labels if not label.covered}
-    files = {old.card.files[name]: contents for name, contents in read_files(folder, old.card.files).items()}
+    files = networks_in(folder, old.card)
     relabelled = [Picture(picture.image, list(picture.labels)) for picture in pictures]
     heritage = Heritage(relabelled, layers=_still_needed(old.card, set(taught), folder), files_by_checksum=files)
     for index, picture in enumerate(pictures):

@@ -14,7 +14,7 @@ from kitter.files.models import checksums, make_room, write_model
 from kitter.vision.detection import finder as finder_network
 from kitter.vision.detection import judge as judge_network
 from kitter.vision.detection.boxes import Box
-from kitter.vision.detection.card import FINDER_FILE, JUDGE_FILE, Card, Judging
+from kitter.vision.detection.card import FINDER_FILE, JUDGE_FILE, KIND, Card, Judging
 from kitter.vision.detection.framing import close_up, log_zoom
 from kitter.vision.images import Size, size_of
 from kitter.vision.teaching.close_ups import CloseUps
@@ -51,7 +51,7 @@ def teach(
 
     It also finds the parts of the detector in `keep`, and those need no labels.
     """
-    make_room(folder, Card, "a detector")
+    make_room(folder, Card, KIND)
     heritage = inherit(keep, pictures) if keep else Heritage(pictures)
     pictures = heritage.pictures
     for_finder, for_judge = (Collage(pictures, variety, 2 * seed + which) for which in range(2))

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from kitter.cell.file import Cell
 from kitter.errors import BadInput, Refused
-from kitter.files.models import read_card
 from kitter.home import Home
 from kitter.settings import Settings
 from kitter.upgrades.folders import model_folder
 from kitter.upgrades.shelf import Shelf
 from kitter.v1 import teaching_pb2 as pb
-from kitter.vision.detection.card import Card, Look
+from kitter.vision.detection.card import Look, card_in
 from kitter.vision.detection.detector import Detector
 from kitter.vision.drawing import draw_parts
 from kitter.vision.images import from_jpeg, read_image, scaled, size_of, to_jpeg
@@ -34,7 +33,7 @@ class School:
     def listing(self, cell: Cell) -> pb.ListPhotosResponse:
         photos = self.album.photos()
         marked = Counter(part for photo in photos for part in parts_in([photo]))
-        known = {look.name for look in _card(self._shelf.serving()).looks}
+        known = {look.name for look in card_in(self._shelf.serving()).looks}
         binned = {
             Look(part=each.part, cup=bool(each.cup), symmetry=0).name for each in cell.places.values() if each.part
         }
@@ -99,7 +98,7 @@ class School:
         )
         training.started.FromDatetime(datetime.fromtimestamp(order.ordered_s, UTC))
         if report.state == "done":
-            card, training.model_id = _card(job.model), model_folder(job.model).id
+            card, training.model_id = card_in(job.model), model_folder(job.model).id
             names, taught = [look.name for look in card.looks], len(card.layers[0].looks)
             training.taught_parts[:], training.kept_parts[:] = names[:taught], names[taught:]
             training.problems[:] = card.problems
@@ -117,10 +116,6 @@ class School:
         return pb.GetTrainingPictureResponse(
             jpeg=to_jpeg(draw_parts(image, parts, _SHOWN_PX)), sure=sure, unsure=unsure
         )
-
-
-def _card(folder: Path) -> Card:
-    return read_card(folder, Card, "a detector")
 
 
 def _message(photo: Photo) -> pb.Photo:
