@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from kitter.files.fact_tables import guarded
 from kitter.v1 import recipe_pb2
@@ -47,7 +47,7 @@ def summary_table(units: Iterable[UnitSummary]) -> bytes:
     return _table(_SUMMARY_COLUMNS, map(_summary_row, units))
 
 
-def _lines(unit: UnitFinished) -> Iterator[dict[str, object]]:
+def _lines(unit: UnitFinished) -> Iterator[Mapping[str, object]]:
     for kind, steps in (("undone", unit.undone), ("done", unit.steps)):
         for step in steps:
             line: dict[str, object] = {"line": kind, "step": step.step, "evidence": known_by(step)}

@@ -45,7 +45,7 @@ def to_message(recipe: Recipe, pictures: Mapping[str, str] | None = None) -> pb.
             parts_unknown=step.parts is None,
             evidence=_EVIDENCE[step.evidence],
             works_on=step.works_on,
-            picture_sha256=(pictures or {}).get(step.picture or ""),
+            picture_sha256=(pictures or {}).get(step.picture or "", ""),
             limits=[pb.Limit(quantity=quantity, **limit.model_dump()) for quantity, limit in step.limits.items()],
             **step.model_dump(exclude={"parts", "evidence", "limits"}),
         )
