@@ -6,8 +6,10 @@ import subprocess
 import sys
 
 import pytest
+from pydantic import BaseModel
 
 from kitter.example import EXAMPLE_FOLDER
+from kitter.files.models import write_model
 from support.commands import KITTER
 
 HEAVY = {
@@ -46,3 +48,16 @@ def test_slow_work_says_so_and_ctrl_c_leaves_no_file(tmp_path):
         assert "Traceback" not in running.communicate()[1]
     assert running.returncode == 130
     assert [path.name for path in tmp_path.iterdir()] == ["train.tsv"]
+
+
+def test_ctrl_c_while_a_model_is_written_leaves_the_old_one_whole(tmp_path, monkeypatch):
+    class Card(BaseModel):
+        version: int
+
+    write_model(tmp_path, Card(version=1), {"a.onnx": b"old", "b.onnx": b"old"})
+    before = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    syncs = iter([None, None])
+    monkeypatch.setattr(os, "fsync", lambda _: next(syncs, "third") and signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        write_model(tmp_path, Card(version=2), {"a.onnx": b"new", "b.onnx": b"new"})
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before

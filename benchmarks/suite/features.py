@@ -81,7 +81,7 @@ async def _rank(client, folder: Path) -> None:
 _STEPS, _FACTS, _UNITS, _BUILDS = (10, 500), (1_000, 300_000), (100, 100_000), (30, 1_000)
 
 FEATURES = [
-    Feature("help", "times", (1, 1), inputs.nothing, "--help"),
+    Feature("help", "run", (1, 1), inputs.nothing, "--help"),
     Feature(
         "recipe import",
         "steps",

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from kitter.errors import BadInput, Refused
-from kitter.knowledge import backlog, catalogue
 from kitter.knowledge.facts import ACCEPTED, PROPOSED, REJECTED, link_of, proposal, triple_of
 from kitter.knowledge.graph import Graph, list_queue
+from kitter.knowledge.lists import backlog, catalogue
 from kitter.knowledge.sqlite import open_sqlite
 from kitter.knowledge.units import keep_unit, newest_units
 from kitter.v1 import graph_pb2 as pb

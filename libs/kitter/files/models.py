@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -37,10 +38,13 @@ def make_room(folder: Path, model: type[BaseModel], kind: str) -> None:
 
 
 def write_model(folder: Path, card: BaseModel, files: Mapping[str, bytes]) -> None:
-    """The card goes last, so that a folder caught half written is refused and never misread."""
-    for name, contents in {**files, CARD_FILE: f"{card.model_dump_json(indent=2)}\n".encode()}.items():
-        with replacing(folder / name) as file:
+    """No file takes an old one's place until all are on disk. The card goes last, so that a mix is never misread."""
+    with ExitStack() as replacements:
+        for name, contents in {CARD_FILE: f"{card.model_dump_json(indent=2)}\n".encode(), **files}.items():
+            file = replacements.enter_context(replacing(folder / name))
             file.write(contents)
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def read_card(folder: Path, model: type[Card], kind: str) -> Card:

@@ -10,13 +10,14 @@ from pydantic import ValidationError
 
 from kitter.errors import BadInput
 from kitter.example import gearbox
-from kitter.knowledge import backup, briefings, browsing, experience, orders, releases, review, units
+from kitter.knowledge import backup, briefings, experience, orders, releases, review, units
 from kitter.knowledge.additions import changes
 from kitter.knowledge.admission import MOST_SHOWN, admit, describe, faults, respell, unknown_terms
 from kitter.knowledge.as_built import record_table, summary_table
-from kitter.knowledge.backlog import Backlog
-from kitter.knowledge.catalogue import Catalogue
 from kitter.knowledge.facts import ACCEPTED, PROPOSED, RECIPE_SOURCE, SAME_AS, Link, key_of, link_of, triple_of
+from kitter.knowledge.lists import browsing
+from kitter.knowledge.lists.backlog import Backlog
+from kitter.knowledge.lists.catalogue import Catalogue
 from kitter.knowledge.merges import Merges
 from kitter.knowledge.ontology import Ontology, OntologyFile, term
 from kitter.knowledge.order_files import read_given_orders
@@ -56,7 +57,7 @@ class Graph(RecipeCalls):
         return self._catalogue.page(request)
 
     def GetUnitFigures(self, request: units_pb2.GetUnitFiguresRequest) -> units_pb2.GetUnitFiguresResponse:
-        from kitter.knowledge.unit_figures import figures  # No command is to wait for numpy that does not use it.
+        from kitter.knowledge.lists.unit_figures import figures  # No command is to wait for numpy that does not use it.
 
         return figures(self._store, self._catalogue, request.filter)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kitter.errors import BadInput, NotFound, Refused, unknown_name
 from kitter.files.names import check_text
-from kitter.knowledge.paging import holds_words, page_of, words_of
+from kitter.knowledge.lists.paging import holds_words, page_of, words_of
 from kitter.knowledge.releases import RECIPE
 from kitter.knowledge.store import UNIT, Batch, Store
 from kitter.v1.events_pb2 import UnitFinished

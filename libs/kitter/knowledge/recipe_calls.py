@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 
 from kitter.files.documents import to_yaml
-from kitter.knowledge import drafts, pictures, recipe_views, releases
+from kitter.knowledge import drafts, pictures, releases
+from kitter.knowledge.lists import recipe_views
 from kitter.knowledge.ontology import Ontology
 from kitter.knowledge.store import Store
 from kitter.recipes.wire import from_message, pictures_of

@@ -99,7 +99,7 @@ def enrich(
     from kitter_cli.recipe_store import open_graph
 
     with needing_extra("graph"):
-        from kitter.knowledge.neighbours import from_endpoint, from_file
+        from kitter.knowledge.outside import from_endpoint, from_file
     if bool(rdf) == bool(sparql):
         raise BadInput("give either --rdf or --sparql")
     names = names or sorted({template.object.name for template in _templates(None).values()})

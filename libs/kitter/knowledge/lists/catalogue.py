@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kitter.knowledge.paging import TURN_S, holds_words, page_of, words_of
+from kitter.knowledge.lists.paging import TURN_S, holds_words, page_of, words_of
 from kitter.knowledge.store import REWORK, UNIT, Batch, Store
 from kitter.knowledge.units import history
 from kitter.v1 import units_pb2 as pb

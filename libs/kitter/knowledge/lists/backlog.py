@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from kitter.knowledge import drafts
 from kitter.knowledge.facts import PROPOSED, SAME_AS, Link, link_of
+from kitter.knowledge.lists.paging import TURN_S, holds_words, page_of, words_of
 from kitter.knowledge.merges import Merges
-from kitter.knowledge.paging import TURN_S, holds_words, page_of, words_of
 from kitter.knowledge.releases import RECIPE
 from kitter.knowledge.review import item_of, waiting
 from kitter.knowledge.store import Batch, Pattern, Store

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from kitter.errors import BadInput
 from kitter.knowledge import drafts
 from kitter.knowledge.facts import REJECTED
-from kitter.knowledge.paging import holds_words, page_of, words_of
+from kitter.knowledge.lists.paging import holds_words, page_of, words_of
 from kitter.knowledge.releases import RECIPE, released, step_entities
 from kitter.knowledge.store import Pattern, Store
 from kitter.recipes.check import Problem, find_problems

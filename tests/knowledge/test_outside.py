@@ -7,7 +7,7 @@ import rdflib
 
 from kitter.errors import BadInput, Unavailable
 from kitter.knowledge.facts import link_of
-from kitter.knowledge.neighbours import from_endpoint, from_file
+from kitter.knowledge.outside import from_endpoint, from_file
 from support.commands import kitter, kitter_json
 
 TURTLE = """

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kitter.knowledge.catalogue import NUMBERS, STAGES, Catalogue, Line
+from kitter.knowledge.lists.catalogue import NUMBERS, STAGES, Catalogue, Line
 from kitter.knowledge.store import UNIT, Store
 from kitter.v1.events_pb2 import UnitFinished
 from kitter.v1.timeline_pb2 import ACTIVITY_WAITING

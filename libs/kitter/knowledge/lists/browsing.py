@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 
 from kitter.knowledge.facts import ACCEPTED, REJECTED, SAME_AS, Link, link_of
+from kitter.knowledge.lists.paging import page_of, size_of, words_of
 from kitter.knowledge.merges import Merges
-from kitter.knowledge.paging import page_of, size_of, words_of
 from kitter.knowledge.releases import RECIPE
 from kitter.knowledge.store import Pattern, Store
 from kitter.v1 import graph_pb2 as pb

@@ -1,0 +1,1 @@
+"""What a screen searches and reads a page at a time."""
