@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -16,15 +17,14 @@ async def main(folder):
     os.environ["KITTER_HOME"] = str(home := folder / "home")
     async with attended_demo(folder, home, "--headless") as (_, tab, _):
         await start_unit(tab, demo_variant()[1].product)
-        await attend(tab, until="2 of 13 steps")
-        await attend(tab, until="Take this")
+        await attend(tab, until=re.compile("Take this.*Bringing", re.DOTALL))
         await tab.screenshot(path=HERE / "console-operator.png")
         await attend(tab, until="Is it Helical gear?")
         await tab.screenshot(path=HERE / "console-prediction.png")
         await tab.goto("/live")
         await sees(tab, "Completed")
         await tab.wait_for_timeout(2000)
-        await tab.screenshot(path=HERE / "console-live.png")
+        await tab.screenshot(path=HERE / "console-live.jpg")
 
 
 with tempfile.TemporaryDirectory() as folder:

@@ -89,6 +89,9 @@ async def test_a_unit_is_scanned_and_worked_by_pedal_and_touch(own_home):
             tab.get_by_role("button", name="Fit the gear").or_(tab.get_by_role("heading", name="Fit the gear")).click()
         )
         await sees(tab, "Is it Helical gear?")
+        await press(tab, "Why?")
+        await sees(tab, "picks → helical-gear")
+        await press(tab, "Close")
         await press(tab, "Confirm")
         await tab.get_by_role("button", name=re.compile(r"\d more")).click()
         await (

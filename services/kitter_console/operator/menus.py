@@ -7,7 +7,7 @@ from typing import Any
 from nicegui import ui
 
 from kitter.v1 import state_pb2 as pb
-from kitter.v1.events_pb2 import OperatorActed, Picks
+from kitter.v1.events_pb2 import OperatorActed, Picks, Prediction
 from kitter.v1.recipe_pb2 import SUPPLY_ROBOT, PartCount
 from kitter_console.operator.station import Station
 from kitter_console.operator.touch import Choice, big, choose, draw_cancel, draw_choices, on_enter, typed
@@ -51,6 +51,15 @@ def choose_part(station: Station, step: str) -> None:
         choices = [Choice(station.names.part(part.id), partial(use, part.id)) for part in station.progress.parts]
         draw_choices(asked, [*choices, Choice("No part", partial(use, ""))])
         draw_cancel(asked)
+
+
+def show_grounds(prediction: Prediction) -> None:
+    with dialog("The facts behind the prediction") as shown:
+        for fact in prediction.because:
+            ui.label(f"{fact.head} → {fact.relation} → {fact.tail}")
+        if not prediction.because:
+            ui.label("No single chain of facts stands behind it.")
+        draw_cancel(shown, "Close")
 
 
 def half_built(station: Station) -> None:

@@ -53,7 +53,8 @@ def doings_of(station: Station) -> Doings:
         to_open = robot.hold_id if robot.hold_fault == FAULT_PART_IN_GRIPPER else ""
         return Doings("The robot is held", sentence(robot.hold_reason), needs_care=True, hold_to_open=to_open)
     if not bench.request_id:
-        return Doings(robot.activity)
+        is_full = bench.tray and len(bench.tray) == len(station.places(PLACE_KIND_SLOT))
+        return Doings(robot.activity, "The tray is full." if is_full else "No part is asked for now.")
     request = bench.request
     what, why = explain_request(request, station.names)
     if robot.no_robot:

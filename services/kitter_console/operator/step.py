@@ -4,7 +4,6 @@ from functools import partial
 
 from nicegui import ui
 
-from kitter.progress.phrases import because
 from kitter.progress.values import limit_words, values_lacking
 from kitter.v1 import state_pb2 as pb
 from kitter.v1.events_pb2 import ORIGIN_PREDICTED, ORIGIN_UNSPECIFIED
@@ -77,9 +76,8 @@ def _draw_instruction(station: Station, entry: pb.StepProgress) -> None:
     for precaution in step.precautions:
         notice(precaution)
     if entry.origin == ORIGIN_PREDICTED:
-        tag("Predicted, not in the recipe", "predicted")
+        tag(f"Not in the recipe: predicted, {entry.prediction.probability:.0%} likely", "predicted")
         ui.label(f"Is it {station.names.listing(entry.parts)}?").classes("question")
-        ui.label(because(entry.prediction)).classes("grounds")
     elif entry.origin == ORIGIN_UNSPECIFIED:
         tag("The recipe does not say which part", "predicted")
     else:
@@ -95,6 +93,7 @@ def _draw_instruction(station: Station, entry: pb.StepProgress) -> None:
     with ui.element().classes("offers"):
         if entry.origin == ORIGIN_PREDICTED:
             big("No, another part", partial(menus.choose_part, station, step.id))
+            big("Why?", partial(menus.show_grounds, entry.prediction), kind="quiet")
         if step.optional:
             big("Skip", station.word(skip=step.id))
         if station.progress.may_finish:
