@@ -55,7 +55,7 @@ class Replayed:
         if other and all(event.unit_started.recipe.product != other.product for event in packed.events()):
             raise BadInput(f"{recording} has no unit of the product {other.product!r}")
         with replaying(packed, rank, other) as finish, _progress(len(packed.payloads)) as show:
-            incidents = list(incidents_of(packed.events()))
+            incidents = list(incidents_of(packed))
             result = finish(show)
         return cls(recording, result, incidents, other_counts, None if at is None else last_state(packed, rank, other))
 

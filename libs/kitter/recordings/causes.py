@@ -1,10 +1,11 @@
 """Trace each incident of a recording back through the events that led to it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC
 
 from kitter.progress.phrases import describe, reason_links
+from kitter.recordings.file import PackedEvents
 from kitter.recordings.incidents import frames_of, is_incident
 from kitter.v1.events_pb2 import Event
 from kitter.v1.moves_pb2 import Fault
@@ -34,9 +35,6 @@ class _Past:
 
     def note(self, event: Event, kind: str | None) -> None:
         match kind:
-            case "observed":
-                if event.observed.frame_sha256:
-                    self.count_change = event
             case "unit_started" | "unit_finished":
                 self.serial, self.completions = event.unit_started.serial, {}
             case "step_completed":
@@ -56,11 +54,16 @@ class _Past:
         return sorted(filter(None, causes), key=lambda event: -event.position)
 
 
-def incidents_of(events: Iterable[Event]) -> Iterator[Incident]:
-    past = _Past()
-    for event in events:
-        kind = event.WhichOneof("kind")
-        if kind != "observed" and is_incident(event):
+def incidents_of(packed: PackedEvents) -> Iterator[Incident]:
+    """Most events are observations, so those are read only backwards from an incident."""
+    past, observations = _Past(), []
+    for index, kind in enumerate(packed.kinds):
+        if kind == "observed":
+            observations.append(index)
+            continue
+        if is_incident(event := packed.event(index)):
+            changes = (each for each in map(packed.event, reversed(observations)) if each.observed.frame_sha256)
+            past.count_change, observations = next(changes, past.count_change), []
             causes = past.behind(event)
             yield Incident(
                 position=event.position,

@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 
 from foxglove_schemas_protobuf.CompressedImage_pb2 import CompressedImage
 from google.protobuf.message import DecodeError, Message
@@ -59,21 +60,26 @@ class PackedEvents(NamedTuple):
     path: Path
     payloads: list[bytes]
     positions: list[int]
-    unit_starts: set[int]
-    """Those of `positions` at which a unit begins."""
+    kinds: list[str]
+    """By their topics."""
 
     def events(self) -> Iterator[Event]:
+        return map(self.event, range(len(self.payloads)))
+
+    def event(self, index: int) -> Event:
         try:
-            yield from map(Event.FromString, self.payloads)
+            return Event.FromString(self.payloads[index])
         except DecodeError as error:
-            raise BadInput(f"{self.path}: holds an event that cannot be read: {error}") from error
+            raise BadInput(f"{self.path}: the event at {self.positions[index]} cannot be read: {error}") from error
+
+    def cut(self, start: int, stop: int) -> Self:
+        return type(self)(self.path, self.payloads[start:stop], self.positions[start:stop], self.kinds[start:stop])
 
     def until(self, position: int) -> Self:
         if position not in self.positions:
             held = f"; it holds {self.positions[0]} to {self.positions[-1]}" if self.positions else ""
             raise BadInput(f"{self.path} has no event at position {position}{held}")
-        end = bisect_right(self.positions, position)
-        return self._replace(payloads=self.payloads[:end], positions=self.positions[:end])
+        return self.cut(0, bisect_right(self.positions, position))
 
 
 def read_recording(path: Path) -> list[Event]:
@@ -90,14 +96,14 @@ def read_packed(path: Path) -> PackedEvents:
             raise BadInput(f"{path}: an MCAP file, but not a kitter recording")
         if formats and formats[0] > FORMAT:
             raise BadInput(f"{path}: written by a newer kitter (format {formats[0]})")
-        payloads = [message.data for _, _, message in reader.iter_messages(set(topics), log_time_order=False)]
-        positions, unit_starts = [], set()
-        for head in map(EventHead.FromString, payloads):
-            positions.append(head.position)
-            if head.HasField("unit_started"):
-                unit_starts.add(head.position)
-    order = sorted(range(len(payloads)), key=positions.__getitem__)
-    return PackedEvents(path, [payloads[index] for index in order], sorted(positions), unit_starts)
+        kind_of = {topic: topic.removeprefix(_LOG_TOPICS) for topic in topics}
+        entries: list[tuple[Any, ...]] = [
+            (EventHead.FromString(message.data).position, kind_of[channel.topic], message.data)
+            for _, channel, message in reader.iter_messages(kind_of, log_time_order=False)
+        ]
+    entries.sort(key=itemgetter(0))
+    positions, kinds, payloads = ([entry[column] for entry in entries] for column in range(3))
+    return PackedEvents(path, payloads, positions, kinds)
 
 
 def read_frames(path: Path) -> Iterator[tuple[str, bytes]]:

@@ -1,5 +1,6 @@
 """Replay a long recording on every core. A unit's start holds all that came before, so stretches are independent."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -12,7 +13,6 @@ from kitter.progress import KEPT_RULES, State
 from kitter.recipes.model import Recipe
 from kitter.recordings.file import PackedEvents
 from kitter.recordings.replay import Ranker, Replay, replay
-from kitter.v1.events_pb2 import Event
 
 STRETCH_EVENTS = 3_000
 
@@ -26,32 +26,33 @@ def replaying(packed: PackedEvents, rank: Ranker | None, recipe: Recipe | None) 
     if rank or len(stretches) == 1:  # A link model cannot be handed to another process.
         yield partial(_joined, map(run, enumerate(stretches)))
         return
+    gc.freeze()  # Or each process would copy all that it inherits, just to look for garbage in it.
     cores = min(len(os.sched_getaffinity(0)), len(stretches))
     with multiprocessing.get_context("fork").Pool(cores, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
         yield partial(_joined, pool.imap(run, enumerate(stretches)))
 
 
 def last_state(packed: PackedEvents, rank: Ranker | None, recipe: Recipe | None) -> State:
-    replay(map(Event.FromString, _stretches(packed)[-1]), rank, recipe, state := State())
+    replay(_stretches(packed)[-1].events(), rank, recipe, state := State())
     return state
 
 
-def _stretches(packed: PackedEvents) -> list[list[bytes]]:
+def _stretches(packed: PackedEvents) -> list[PackedEvents]:
     """Each ends with the unit's start with which the next begins, since only it can tell if that start was due."""
     cuts = [0]
-    for index, position in enumerate(packed.positions):
-        if position in packed.unit_starts and index - cuts[-1] >= STRETCH_EVENTS:
+    for index, kind in enumerate(packed.kinds):
+        if kind == "unit_started" and index - cuts[-1] >= STRETCH_EVENTS:
             cuts.append(index)
-    return [packed.payloads[start : end + 1] for start, end in pairwise([*cuts, len(packed.payloads)])]
+    return [packed.cut(start, end + 1) for start, end in pairwise([*cuts, len(packed.payloads)])]
 
 
-def _replay_stretch(numbered: tuple[int, list[bytes]], rank: Ranker | None, recipe: Recipe | None) -> Replay:
-    number, payloads = numbered
-    result = replay(map(Event.FromString, payloads), rank, recipe)
+def _replay_stretch(numbered: tuple[int, PackedEvents], rank: Ranker | None, recipe: Recipe | None) -> Replay:
+    number, stretch = numbered
+    result = replay(stretch.events(), rank, recipe)
     if number:  # The stretch before has counted its first event.
         result.events -= 1
         result.decisions -= 1
-        result.earlier_rules -= Event.FromString(payloads[0]).unit_started.rules not in KEPT_RULES
+        result.earlier_rules -= stretch.event(0).unit_started.rules not in KEPT_RULES
     return result
 
 

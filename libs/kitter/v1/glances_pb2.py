@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from kitter.v1 import observations_pb2 as kitter_dot_v1_dot_observations__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17kitter/v1/glances.proto\x12\tkitter.v1\x1a\x1ckitter/v1/observations.proto\"I\n\tEventHead\x12\x10\n\x08position\x18\x06 \x01(\x04\x12\x19\n\x0cunit_started\x18\x0b \x01(\x0cH\x00\x88\x01\x01\x42\x0f\n\r_unit_started\"\x1e\n\x0cPlaceEntries\x12\x0e\n\x06places\x18\x01 \x03(\x0c\">\n\nPlaceEntry\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\"\n\x04view\x18\x02 \x01(\x0b\x32\x14.kitter.v1.PlaceViewb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17kitter/v1/glances.proto\x12\tkitter.v1\x1a\x1ckitter/v1/observations.proto\"\x1d\n\tEventHead\x12\x10\n\x08position\x18\x06 \x01(\x04\"\x1e\n\x0cPlaceEntries\x12\x0e\n\x06places\x18\x01 \x03(\x0c\">\n\nPlaceEntry\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\"\n\x04view\x18\x02 \x01(\x0b\x32\x14.kitter.v1.PlaceViewb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,9 +33,9 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kitter.v1.glances_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_EVENTHEAD']._serialized_start=68
-  _globals['_EVENTHEAD']._serialized_end=141
-  _globals['_PLACEENTRIES']._serialized_start=143
-  _globals['_PLACEENTRIES']._serialized_end=173
-  _globals['_PLACEENTRY']._serialized_start=175
-  _globals['_PLACEENTRY']._serialized_end=237
+  _globals['_EVENTHEAD']._serialized_end=97
+  _globals['_PLACEENTRIES']._serialized_start=99
+  _globals['_PLACEENTRIES']._serialized_end=129
+  _globals['_PLACEENTRY']._serialized_start=131
+  _globals['_PLACEENTRY']._serialized_end=193
 # @@protoc_insertion_point(module_scope)

@@ -26,24 +26,18 @@ class EventHead(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     POSITION_FIELD_NUMBER: _builtins.int
-    UNIT_STARTED_FIELD_NUMBER: _builtins.int
     position: _builtins.int
     """As there."""
-    unit_started: _builtins.bytes
-    """Set for an event of that kind."""
     def __init__(
         self,
         *,
         position: _builtins.int = ...,
-        unit_started: _builtins.bytes | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_unit_started", b"_unit_started", "unit_started", b"unit_started"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_unit_started", b"_unit_started", "position", b"position", "unit_started", b"unit_started"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["position", b"position"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__unit_started: _TypeAlias = _typing.Literal["unit_started"]  # noqa: Y015
-    _WhichOneofArgType__unit_started: _TypeAlias = _typing.Literal["_unit_started", b"_unit_started"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__unit_started) -> _WhichOneofReturnType__unit_started | None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EventHead: _TypeAlias = EventHead  # noqa: Y015
 
