@@ -44,7 +44,7 @@ def _lacking_clip(recording, incident):
     (event,) = (each for each in read_recording(recording) if each.position == incident["position"])
     at_ns = event.wall_time.ToNanoseconds()
     with recording.open("rb") as file:
-        before = make_reader(file).iter_messages(start_time=at_ns - 5 * 10**9, end_time=at_ns)
+        before = make_reader(file).iter_messages(starting_at=at_ns - 5 * 10**9, ending_before=at_ns)
         topics = {channel.topic for _, channel, _ in before}
     for wanted in (ARM_TOPIC, VIDEO_TOPICS):
         if not any(topic.startswith(wanted) for topic in topics):
