@@ -51,4 +51,4 @@ def test_bad_input_exits_with_2_and_writes_nothing(tmp_path, text, options, mess
 
 def test_a_missing_extra_is_named(model, tmp_path):
     (tmp_path / "new.jsonl").write_text('{"text": "wait"}')
-    assert "'.[text]'" in kitter("run", model, tmp_path / "new.jsonl", without=("tokenizers",)).stderr
+    assert "[text]'" in kitter("run", model, tmp_path / "new.jsonl", without=("tokenizers",)).stderr

@@ -10,9 +10,7 @@ import pytest
 
 from kitter.errors import BadInput, Refused, Unavailable
 from kitter.home import Home
-from kitter.launch.launcher import launch
 from kitter.launch.nats_binary import RELEASE, fetch_from_makers, find_nats_server
-from kitter.settings import Settings
 from support.commands import kitter
 from support.services import running
 
@@ -25,9 +23,10 @@ async def test_a_data_folder_has_one_cell_and_two_folders_run_side_by_side(own_h
                 pass
 
 
-async def test_a_service_that_cannot_start_ends_the_launch_with_its_cause(own_home, tmp_path):
+async def test_a_service_that_cannot_start_ends_the_launch_with_its_cause(own_home, tmp_path, monkeypatch):
+    monkeypatch.setenv("KITTER_TEMPLATES", str(tmp_path))
     with pytest.raises(Unavailable, match=r"transfer .* holds no template"):
-        async with launch(Settings(home=own_home, templates=tmp_path), ["transfer"]):
+        async with running(own_home, "transfer"):
             pass
 
 

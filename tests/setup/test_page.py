@@ -1,6 +1,7 @@
 """A cell is set up from its first day to a finished unit, in Chromium, on the simulated devices."""
 
 import asyncio
+import re
 
 import pytest
 from playwright.async_api import expect
@@ -10,6 +11,7 @@ from kitter.errors import Refused
 from kitter.example import all_parts
 from kitter.files.documents import to_yaml
 from kitter.recipes.model import Recipe, Step
+from kitter.v1.motion_pb2 import GetRobotRequest
 from kitter.v1.perception_pb2 import GetSceneRequest
 from kitter.v1.setup_pb2 import GetSetupRequest
 from kitter.v1.state_pb2 import StartUnitRequest, WatchUnitsRequest
@@ -100,3 +102,71 @@ async def test_calibrate_draw_test_pick_and_build(tmp_path, monkeypatch):
         await press(tab, "View version 1")
         await press(tab, "Restore…")
         await sees(tab, "nly an engineer")
+
+
+async def test_poses_boxes_and_versions_are_worked_from_the_page(tmp_path, monkeypatch):
+    async def layout():
+        return wire.from_message((await cell.client.setup.GetSetup(GetSetupRequest())).setup.layout)
+
+    async def fingertips_m():
+        return list((await cell.client.motion.GetRobot(GetRobotRequest())).base_tform_tool.translation_m)
+
+    async def is_home():
+        return await fingertips_m() == pytest.approx(home_m, abs=0.002)
+
+    async def drag(start, end):
+        """From and to shares of the picture's width and height."""
+        box = await tab.locator(".sketch img").bounding_box()
+        await tab.mouse.move(box["x"] + start[0] * box["width"], box["y"] + start[1] * box["height"])
+        await tab.mouse.down()
+        await tab.mouse.move(box["x"] + end[0] * box["width"], box["y"] + end[1] * box["height"], steps=3)
+        await tab.mouse.up()
+
+    monkeypatch.setenv("KITTER_CLOCK_RATE", "4")
+    (tmp_path / "lid.yaml").write_text(to_yaml(RECIPE))
+    async with (
+        setting_up.delivered_cell(tmp_path / "bench", "--recipe", tmp_path / "lid.yaml") as cell,
+        console(cell, "/setup?tab=camera") as tab,
+    ):
+        first = await layout()
+        await press(tab, "Learn the bench anew")
+        await press(tab, "Learn it")
+        await expect(tab.get_by_role("dialog")).to_have_count(0)
+
+        await setting_up.open_tab(tab, "Poses")
+        await sees(tab, " mm")
+        home_m = await fingertips_m()
+        cell.terminal.write(b"500 -300 200\n")
+        await sees(tab, "500, -300, 200 mm")
+        await tab.get_by_label("Name of the pose").fill("check")
+        await press(tab, "Record")
+        await setting_up.resume(tab)
+        await press(tab, "Go above it")
+        await sees(tab, "The arm is there")
+        assert await fingertips_m() == pytest.approx((0.5, -0.3, 0.2), abs=0.002)
+
+        await setting_up.open_tab(tab, "Places")
+        await tab.get_by_role("button", name="slot-1").click()
+        await press(tab, "Middle at the fingertips")
+        await expect(tab.get_by_label("Middle x")).to_have_value(re.compile(r"(499|500)\b"))
+        await press(tab, "Discard")
+        await press(tab, "Discard it")
+        await setting_up.open_tab(tab, "Poses")
+        await sees(tab, "The robot may move")
+        await press(tab, "Go home")
+        await until(is_home)
+
+        await setting_up.open_tab(tab, "Places")
+        await press(tab, "Obstacle")
+        await expect(tab.locator(".sketch.drawing")).to_be_visible()
+        await tab.wait_for_function("document.querySelector('.sketch img').naturalWidth")
+        await drag((0.06, 0.5), (-0.02, 0.6))
+        await tab.get_by_label("Height").fill("40")
+        await setting_up.save(tab, 2)
+        post = (await layout()).obstacles["obstacle-1"]
+        assert (post.size_m[2], post.centre_m[2]) == pytest.approx((0.04, 0.02))
+
+        await setting_up.open_tab(tab, "Versions")
+        await press(tab, "View version 1")
+        await setting_up.save(tab, 3, opener="Restore…")
+        assert await layout() == first

@@ -25,6 +25,8 @@ window.kitter = (() => {
   }
 
   function onClick(event) {
+    // At the bench, the refusal of an earlier press would be taken for the answer to this one.
+    if (event.target.closest(".big")) document.querySelectorAll(".q-notification button").forEach((ok) => ok.click());
     const button = event.isTrusted && event.target.closest("[data-key]");
     if (button && bounces(button.textContent, event)) event.stopPropagation();
   }

@@ -101,9 +101,7 @@ def show_problem(error: Exception | str) -> None:
         error = str(error.details())
     elif not isinstance(error, KitterError | str):
         error = "Something went wrong in the console. Its log has the cause."
-    ui.notify(
-        sentence(str(error)), type="negative", position="top", timeout=8000, close_button="Close", multi_line=True
-    )
+    ui.notify(sentence(str(error)), type="negative", position="top", timeout=8000, close_button="OK", multi_line=True)
 
 
 def show_success(text: str) -> None:
