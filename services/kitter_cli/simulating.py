@@ -20,6 +20,7 @@ from kitter.recipes.model import Recipe
 from kitter.recordings.selection import Selection
 from kitter.runtime.service import Runtime
 from kitter.settings import Settings
+from kitter.simulation.fixture import stacked_seats
 from kitter.simulation.items import shapes_of
 from kitter.simulation.layout import simulated_cell
 from kitter.simulation.scenario import Scenario, write_scenario
@@ -71,8 +72,6 @@ async def simulate(
 ) -> GetScoreResponse:
     """The operator builds the scenario's recipes; the cell knows them only as `releases`, named from `folder`."""
     require_simulator()
-    from kitter.simulation.lessons import teach_stacks
-
     cell = simulated_cell(scenario.recipes, own_loopback_host(), settings.clock_rate)
     home = Home(settings.home.absolute())
     if recording:
@@ -84,7 +83,10 @@ async def simulate(
         (home.run / "score.json").unlink(missing_ok=True)
         shutil.rmtree(home.views, ignore_errors=True)  # Each run lays out a new bench.
         _begin_from(cell, Versions(home.versions))
-        teach_stacks(cell, scenario.recipes, home.views)
+        if stacked_seats(scenario.recipes[-1]):
+            from kitter.simulation.lessons import teach_stacks  # MuJoCo and OpenCV would stay in memory all the run.
+
+            teach_stacks(cell, scenario.recipes, home.views)
         write_scenario(home.run / "scenario.json", scenario)
         return write_cell(settings, cell).model_copy(update={"scenario_file": home.run / "scenario.json"})
 

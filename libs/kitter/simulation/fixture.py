@@ -124,3 +124,12 @@ def _columns(piles: list[_Pile]) -> list[_Column]:
         column.piles.append((pile, column.filled_m + pile.width_m / 2))
         column.filled_m += pile.width_m + _GAP_M
     return columns
+
+
+def stacked_seats(recipe: Recipe) -> list[Item]:
+    """The seats of the kinds of part that lie on one another, from the bottom up. Most recipes have none."""
+    every = [seat for of_part in seats(recipe).values() for seat in of_part]
+    tops = [seat for seat in every if seat.base_tform_item[2, 3] > 0]
+    # A pile's parts lie in one line across the board, with others beyond them that it does no harm to count too.
+    stacked = {seat.shape for seat in every if any(math.isclose(seat.centre_m[1], top.centre_m[1]) for top in tops)}
+    return sorted((seat for seat in every if seat.shape in stacked), key=lambda seat: seat.base_tform_item[2, 3])

@@ -1,7 +1,6 @@
 """Teach the simulated cell's perception from renders, with the code that teaches a real one from photos."""
 
 import hashlib
-import math
 from collections.abc import Callable, Container, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -67,14 +66,8 @@ def fingerprint(recipes: Sequence[Recipe]) -> str:
 
 
 def teach_stacks(cell: Cell, recipes: Sequence[Recipe], views_folder: Path) -> None:
-    """If parts lie on one another, show the fixture one build of those kinds, from the bottom up."""
-    seats = [seat for of_part in fixture.seats(recipes[-1]).values() for seat in of_part]
-    tops = [seat for seat in seats if seat.base_tform_item[2, 3] > 0]
-    # A pile's parts lie in one line across the board, with others beyond them that it does no harm to teach too.
-    stacked = {seat.shape for seat in seats if any(math.isclose(seat.centre_m[1], top.centre_m[1]) for top in tops)}
-    if not stacked:
-        return
-    build = sorted((seat for seat in seats if seat.shape in stacked), key=lambda seat: seat.base_tform_item[2, 3])
+    """Show the fixture one build of the kinds of part that lie on one another."""
+    build = fixture.stacked_seats(recipes[-1])
     camera = cell.cameras[CAMERA]
     sensor = Sensor(camera.size_px, np.random.default_rng(0))
     with closing(Studio(cell, camera, looks_of(shapes_of(recipes).values()))) as studio:
