@@ -67,7 +67,8 @@ def fingerprint(recipes: Sequence[Recipe]) -> str:
 
 def teach_stacks(cell: Cell, recipes: Sequence[Recipe], views_folder: Path) -> None:
     """Show the fixture one build of the kinds of part that lie on one another."""
-    build = fixture.stacked_seats(recipes[-1])
+    if not (build := fixture.stacked_seats(recipes[-1])):
+        return
     camera = cell.cameras[CAMERA]
     sensor = Sensor(camera.size_px, np.random.default_rng(0))
     with closing(Studio(cell, camera, looks_of(shapes_of(recipes).values()))) as studio:
