@@ -1,12 +1,11 @@
 """The page of the models: what serves, its card, and what the gate last found."""
 
-from datetime import UTC
-
 from nicegui import ui
 
 from kitter.runtime.calls import LONGEST_CALL_S
 from kitter.upgrades.kinds import KINDS
 from kitter.v1 import archive_pb2 as pb
+from kitter_console.engineer.drawing.wording import when
 from kitter_console.shell.dialogs import confirm
 from kitter_console.shell.pages import page
 from kitter_console.shell.screen import Screen, sentence, show_success
@@ -36,9 +35,9 @@ async def models(screen: Screen) -> None:
             show_success(f"{_named(now.id)} serves")
             await draw()
 
-        when = "once the unit under way has ended" if model.kind == "detector" else "from the next unit on"
+        moment = "once the unit under way has ended" if model.kind == "detector" else "from the next unit on"
         before = model.before_id or "the one in the cell's settings"
-        confirm("Go back to the model before?", f"The cell will use {before} {when}.", "Go back", go_back)
+        confirm("Go back to the model before?", f"The cell will use {before} {moment}.", "Go back", go_back)
 
     with heading("Models", "A new model serves only if the gate finds it no worse on what this cell has built"):
         ui.space()
@@ -109,4 +108,4 @@ def _outcome(answer: pb.OfferModelResponse) -> str:
 
 
 def _when(answer: pb.OfferModelResponse) -> str:
-    return f"{answer.time.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M}"
+    return when(answer.time, with_zone=False)

@@ -7,13 +7,13 @@ from kitter.files.given import MAX_ORDERS_MB
 from kitter.v1 import orders_pb2 as pb
 from kitter.v1.graph_pb2 import ListProductsRequest
 from kitter_console.engineer.drawing.fields import count_field, text_field
-from kitter_console.engineer.drawing.lists import ROWS, counted_table, on_change, search_box
+from kitter_console.engineer.drawing.lists import on_change, search_box
 from kitter_console.engineer.drawing.wording import counted
 from kitter_console.shell.dialogs import closing, confirm, dialog
 from kitter_console.shell.files import upload
 from kitter_console.shell.pages import address, page
 from kitter_console.shell.screen import Screen, every, show_success
-from kitter_console.shell.tables import PagedTable, Row
+from kitter_console.shell.tables import ROWS, PagedTable, Row
 from kitter_console.shell.widgets import button, columns, facts, heading, panel
 
 _TITLES = {"id": "Order", "products": "Products", "built": "Built", "cell": "Cell", "state": "State"}
@@ -46,7 +46,7 @@ async def orders(screen: Screen) -> None:
                 counting = ui.label().classes("quiet")
                 closed = ui.toggle({False: "Open", True: "Closed"}, value=False).props("no-caps unelevated")
                 closed.on_value_change(on_change(lambda: listed.restart()))
-            listed: PagedTable = counted_table(
+            listed: PagedTable = PagedTable(
                 _TITLES,
                 fetch,
                 numbers=["built"],

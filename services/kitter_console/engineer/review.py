@@ -12,13 +12,14 @@ from kitter.v1 import graph_pb2 as pb
 from kitter_console.engineer.drawing.diagrams import pressable
 from kitter_console.engineer.drawing.evidence import quotation, snapshot, triple
 from kitter_console.engineer.drawing.fields import count_field, text_field
-from kitter_console.engineer.drawing.lists import ROWS, on_change, search_box
+from kitter_console.engineer.drawing.lists import on_change, search_box
 from kitter_console.engineer.recipes.calls import recipe_address
 from kitter_console.shell.dialogs import answers, dialog
 from kitter_console.shell.files import frame_address, step_picture_address
 from kitter_console.shell.pages import address, page
 from kitter_console.shell.screen import Screen
-from kitter_console.shell.widgets import Action, ButtonKind, button, columns, empty, heading, panel, tag
+from kitter_console.shell.tables import ROWS
+from kitter_console.shell.widgets import Action, ButtonKind, button, columns, empty, heading, on_enter, panel, tag
 
 _ANY = -1
 _BASES = {_ANY: "Of any kind"} | {basis: basis_word(basis).capitalize() for basis in pb.Basis.values()}
@@ -158,7 +159,7 @@ class _ReviewPage:
                 tail.on("focus", js_handler="(event) => event.target.select()")
                 count = count_field("Count, or 0 to leave it", wrong.count)
             saving = answers(asked, "Accept this instead", save)
-            fields.on("keydown.enter", js_handler=f"() => getHtmlElement({saving.id}).click()")
+            on_enter(fields, saving)
 
 
 def _keyed(label: str, keys: str, action: Action, kind: ButtonKind) -> ui.button:

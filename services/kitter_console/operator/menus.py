@@ -10,10 +10,11 @@ from kitter.v1 import state_pb2 as pb
 from kitter.v1.events_pb2 import OperatorActed, Picks, Prediction
 from kitter.v1.recipe_pb2 import SUPPLY_ROBOT, PartCount
 from kitter_console.operator.station import Station
-from kitter_console.operator.touch import Choice, big, choose, draw_cancel, draw_choices, on_enter, typed
+from kitter_console.operator.touch import Choice, big, choose, draw_cancel, draw_choices, typed
 from kitter_console.shell.dialogs import closing, dialog
 from kitter_console.shell.frame import draw_visitor
 from kitter_console.shell.screen import show_success
+from kitter_console.shell.widgets import on_enter
 
 _PROBLEMS = ("A part is damaged", "The robot did something odd", "The screen is wrong", "The instruction is unclear")
 _SCRAP_REASONS = ("A part was damaged in assembly", "A part was faulty", "It was started by mistake")

@@ -9,10 +9,10 @@ from kitter.v1.layout_pb2 import PLACE_KIND_BIN, Place
 from kitter.v1.motion_pb2 import ParkRequest
 from kitter.v1.state_pb2 import RecordRefillRequest
 from kitter_console.operator.station import Station
-from kitter_console.operator.touch import Choice, big, draw_cancel, draw_choices, on_enter, typed
+from kitter_console.operator.touch import Choice, big, draw_cancel, draw_choices, typed
 from kitter_console.shell.dialogs import closing, dialog
 from kitter_console.shell.screen import keep, redrawn, show_success
-from kitter_console.shell.widgets import notice
+from kitter_console.shell.widgets import notice, on_enter
 
 _PARKED_WITHIN_S = 180.0
 

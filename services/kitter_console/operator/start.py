@@ -8,9 +8,9 @@ from kitter.errors import NotFound
 from kitter.v1.graph_pb2 import GetBriefingRequest
 from kitter.v1.state_pb2 import StartUnitRequest
 from kitter_console.operator.station import Station
-from kitter_console.operator.touch import Choice, big, choose, on_enter, typed
+from kitter_console.operator.touch import Choice, big, choose, typed
 from kitter_console.shell.screen import redrawn
-from kitter_console.shell.widgets import notice
+from kitter_console.shell.widgets import notice, on_enter
 
 _AS_ORDERED = ""
 

@@ -51,8 +51,3 @@ def draw_cancel(asked: ui.dialog, label: str = "Cancel") -> None:
 
 def typed(label: str, value: str = "") -> ui.input:
     return ui.input(label, value=value).props(remove="dense").classes("typed")
-
-
-def on_enter(field: ui.element, presses: ui.button) -> None:
-    """A scanner ends its code with Enter."""
-    field.on("keydown.enter", js_handler=f"() => getHtmlElement({presses.id}).click()")

@@ -5,12 +5,13 @@ from typing import Any
 
 from nicegui import ui
 
-from kitter_console.shell.screen import refusals_shown
 from kitter_console.shell.widgets import button
 
+ROWS = 10
+
 Row = dict[str, Any]
-Fetch = Callable[[str, str], Awaitable[tuple[Sequence[Row], str]]]
-"""Takes the search text and a page's token, empty for the first. Gives its rows, and the next page's token if any."""
+Fetch = Callable[[int], Awaitable[tuple[Sequence[Row], int]]]
+"""Takes how many rows to pass over. Gives the next `ROWS`, and how many there are in all."""
 
 
 def table(
@@ -34,42 +35,32 @@ def table(
 
 
 class PagedTable:
-    def __init__(self, titles: Mapping[str, str], fetch: Fetch, *, search: str = "", **options: Any) -> None:
-        """With `search`, a box of that name stands above. `options` are `table`'s. Await `reload` to fill it."""
+    def __init__(self, titles: Mapping[str, str], fetch: Fetch, **options: Any) -> None:
+        """`options` are `table`'s. Await `reload` to fill it."""
         self._fetch = fetch
-        self._tokens = [""]
-        self._next = self._text = ""
-        self._asked = 0
-        if search:
-            box = ui.input(search, on_change=lambda event: self._search(event.value or ""))
-            box.props("clearable debounce=200").classes("w-96")
+        self._page = self._asked = 0
         self.table = table(titles, **options)
         with ui.row().classes("w-full items-center justify-end gap-1") as self._turning:
             self._number = ui.label().classes("quiet mr-2")
-            self._back = button("Previous", lambda: self._show(self._tokens[:-1]), kind="quiet")
-            self._on = button("Next", lambda: self._show([*self._tokens, self._next]), kind="quiet")
+            self._back = button("Previous", lambda: self._show(max(self._page - 1, 0)), kind="quiet")
+            self._on = button("Next", lambda: self._show(self._page + 1), kind="quiet")
 
     async def reload(self) -> None:
-        await self._show(self._tokens)
+        await self._show(self._page)
 
     async def restart(self) -> None:
-        await self._show([""])
+        await self._show(0)
 
-    async def _search(self, text: str) -> None:
-        self._text = text.strip()
-        with refusals_shown():
-            await self.restart()
-
-    async def _show(self, tokens: list[str]) -> None:
+    async def _show(self, page: int) -> None:
         self._asked = asked = self._asked + 1
-        rows, following = await self._fetch(self._text, tokens[-1])
+        rows, total = await self._fetch(page * ROWS)
         if asked != self._asked:  # A later question is on its way.
             return
-        self._tokens, self._next = tokens, following
+        self._page, has_more = page, (page + 1) * ROWS < total
         self.table.rows = _numbered(rows)
-        self._number.text = f"Page {len(tokens)}"
-        self._back.enabled, self._on.enabled = len(tokens) > 1, bool(following)
-        self._turning.visible = len(tokens) > 1 or bool(following)
+        self._number.text = f"Page {page + 1}"
+        self._back.enabled, self._on.enabled = page > 0, has_more
+        self._turning.visible = page > 0 or has_more
 
 
 def _numbered(rows: Sequence[Row]) -> list[Row]:

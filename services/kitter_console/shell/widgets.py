@@ -63,6 +63,11 @@ async def carry_out(action: Action) -> None:
         await result
 
 
+def on_enter(fields: ui.element, presses: ui.button) -> None:
+    """Enter, with which a scanner also ends its code, does just what that button does."""
+    fields.on("keydown.enter", js_handler=f"() => getHtmlElement({presses.id}).click()")
+
+
 @contextmanager
 def heading(title: str, subtitle: str = "") -> Iterator[None]:
     """The top of a page. What is made within stands on its right."""

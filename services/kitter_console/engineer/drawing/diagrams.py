@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from nicegui import ui
 
-from kitter_console.shell.screen import refusals_shown
-from kitter_console.shell.widgets import Action, carry_out
+from kitter_console.engineer.drawing.lists import on_change
+from kitter_console.shell.widgets import Action
 
 Point = tuple[float, float]
 """Pixels to the right and down."""
@@ -24,11 +24,7 @@ def diagram(width_px: float, height_px: float) -> Iterator[ui.element]:
 
 
 def pressable(action: Action) -> ui.element:
-    async def press() -> None:
-        with refusals_shown():
-            await carry_out(action)
-
-    return ui.element("button").on("click", press, [])
+    return ui.element("button").on("click", on_change(action), [])
 
 
 def box(centre: Point, size: Point, action: Action) -> ui.element:

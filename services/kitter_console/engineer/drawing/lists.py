@@ -1,28 +1,11 @@
-"""Search and page through a list that a service holds."""
+"""Controls that choose what a list shows."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
 
 from nicegui import ui
 
 from kitter_console.shell.screen import refusals_shown
-from kitter_console.shell.tables import PagedTable, Row
 from kitter_console.shell.widgets import Action, carry_out
-
-ROWS = 10
-
-
-def counted_table(
-    titles: Mapping[str, str], fetch: Callable[[int], Awaitable[tuple[Sequence[Row], int]]], **options: Any
-) -> PagedTable:
-    """`fetch` takes how many rows to pass over, and gives the next `ROWS` and how many there are in all."""
-
-    async def by_token(_: str, token: str) -> tuple[Sequence[Row], str]:
-        offset = int(token or 0)
-        rows, total = await fetch(offset)
-        return rows, str(offset + ROWS) if offset + ROWS < total else ""
-
-    return PagedTable(titles, by_token, **options)
 
 
 def on_change(action: Action) -> Callable[[], Awaitable[None]]:

@@ -10,9 +10,9 @@ from kitter.v1 import graph_pb2 as pb
 from kitter.v1.fact_pb2 import Triple
 from kitter.v1.inference_pb2 import Candidate, Query, RankRequest, RankResponse
 from kitter_console.engineer.drawing.evidence import entity_address, triple
-from kitter_console.engineer.drawing.lists import ROWS
 from kitter_console.shell.screen import Screen, sentence, show_success
-from kitter_console.shell.widgets import button, notice
+from kitter_console.shell.tables import ROWS
+from kitter_console.shell.widgets import button, notice, on_enter
 
 _OPEN = "?"
 _ANSWERS = 5
@@ -42,7 +42,7 @@ async def draw_question(screen: Screen, about: pb.ListNeighboursResponse, place:
             for field in fields:
                 field.classes("grow")
             asking = button("Ask", ask, kind="primary")
-        row.on("keydown.enter", js_handler=f"() => getHtmlElement({asking.id}).click()")
+        on_enter(row, asking)
         with ui.element().classes("grid gap-2 grid-cols-1") as answers:
             ui.label(f"Put {_OPEN} where the answer belongs.").classes("quiet")
 

@@ -3,11 +3,11 @@
 from nicegui import ui
 
 from kitter.v1.graph_pb2 import ListEntitiesRequest
-from kitter_console.engineer.drawing.lists import ROWS, counted_table, search_box
+from kitter_console.engineer.drawing.lists import search_box
 from kitter_console.engineer.graph.walk import Walk
 from kitter_console.shell.pages import page
 from kitter_console.shell.screen import Screen
-from kitter_console.shell.tables import PagedTable, Row
+from kitter_console.shell.tables import ROWS, PagedTable, Row
 from kitter_console.shell.widgets import columns, heading, panel
 
 
@@ -25,7 +25,7 @@ async def graph(screen: Screen) -> None:
         with panel():
             search = search_box("Search the graph", lambda: results.restart())
             counting = ui.label().classes("quiet small")
-            results: PagedTable = counted_table(
+            results: PagedTable = PagedTable(
                 {"name": "Name"}, fetch, nothing="No name is like that", on_open=lambda row: walk.begin(row["name"])
             )
             results.table.props("hide-header")

@@ -9,10 +9,10 @@ from kitter.knowledge.facts import ACCEPTED
 from kitter.v1 import graph_pb2 as pb
 from kitter_console.engineer.drawing.diagrams import Point, arrow, box, diagram, pressable
 from kitter_console.engineer.drawing.evidence import entity_address
-from kitter_console.engineer.drawing.lists import ROWS, on_change, sub_tabs
+from kitter_console.engineer.drawing.lists import on_change, sub_tabs
 from kitter_console.engineer.graph.asking import draw_question
 from kitter_console.shell.screen import Screen, keep, refusals_shown
-from kitter_console.shell.tables import table
+from kitter_console.shell.tables import ROWS, table
 from kitter_console.shell.widgets import Action, button, empty, tag
 
 _DRAWING, _LIST, _ASK = "Drawing", "List", "Ask"

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from nicegui import ui
 
-from kitter.v1.drafts_pb2 import EditDraftRequest
+from kitter.v1.drafts_pb2 import EditDraftRequest, EditDraftResponse
 from kitter.v1.recipe_pb2 import Recipe
 from kitter_console.shell.dialogs import confirm, dialog
 from kitter_console.shell.screen import Screen
-from kitter_console.shell.widgets import button, notice
+from kitter_console.shell.widgets import button, columns, notice
 
 Edit = Callable[[], EditDraftRequest]
 
@@ -23,11 +23,12 @@ class Editor:
     is_frozen: bool
     saved: Callable[[], Awaitable[None]]
 
-    async def save(self, request: EditDraftRequest) -> None:
-        """For an edit that cannot conflict."""
+    async def save(self, request: EditDraftRequest) -> EditDraftResponse:
+        """An edit that can conflict goes through `form`, which shows the answer's conflicts."""
         request.product, request.editor = self.recipe.product, self.screen.person
-        await self.screen.client.graph.EditDraft(request)
+        answer = await self.screen.client.graph.EditDraft(request)
         await self.saved()
+        return answer
 
     @contextmanager
     def form(
@@ -36,9 +37,7 @@ class Editor:
         """The fields are made within the block, and `edit` reads them. `warning` says what a removal does."""
 
         async def send(request: EditDraftRequest) -> None:
-            request.product, request.editor = self.recipe.product, self.screen.person
-            answer = await self.screen.client.graph.EditDraft(request)
-            await self.saved()
+            answer = await self.save(request)
             if not answer.conflicts:
                 asked.close()
                 return
@@ -70,7 +69,7 @@ class Editor:
 
 
 def side_by_side(widths: str) -> ui.element:
-    return ui.element().classes("columns").style(f"grid-template-columns: {widths}; gap: 8px")
+    return columns(widths).style("gap: 8px")
 
 
 def _overruling(request: EditDraftRequest, revision: str) -> EditDraftRequest:

@@ -3,13 +3,13 @@
 from nicegui import ui
 
 from kitter.v1.drafts_pb2 import ListRecipesRequest, RecipeSummary
-from kitter_console.engineer.drawing.lists import ROWS, counted_table, search_box
+from kitter_console.engineer.drawing.lists import search_box
 from kitter_console.engineer.drawing.wording import when
 from kitter_console.engineer.recipes.calls import recipe_address
 from kitter_console.engineer.recipes.importing import ImportForm
 from kitter_console.shell.pages import page
 from kitter_console.shell.screen import Screen
-from kitter_console.shell.tables import Row
+from kitter_console.shell.tables import ROWS, PagedTable, Row
 from kitter_console.shell.widgets import columns, heading, panel
 
 _TITLES = {"product": "Product", "version": "Released", "steps": "Steps", "parts": "Parts", "draft": "Draft"}
@@ -26,7 +26,7 @@ async def recipes(screen: Screen) -> None:
     with columns("1fr 380px"):
         with panel():
             search = search_box("Search products", lambda: products.restart())
-            products = counted_table(
+            products = PagedTable(
                 _TITLES,
                 fetch,
                 numbers=["steps", "parts"],

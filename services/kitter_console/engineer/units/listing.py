@@ -11,13 +11,13 @@ from kitter.client import AsyncClient
 from kitter.errors import BadInput
 from kitter.v1 import units_pb2 as pb
 from kitter.v1.graph_pb2 import ListProductsRequest
-from kitter_console.engineer.drawing.lists import ROWS, counted_table, on_change, search_box
+from kitter_console.engineer.drawing.lists import on_change, search_box
 from kitter_console.engineer.drawing.wording import counted, duration, when
 from kitter_console.engineer.units.figures import draw_charts, draw_stats
 from kitter_console.shell.files import download, download_link
 from kitter_console.shell.pages import address, file, page
 from kitter_console.shell.screen import Screen, keep
-from kitter_console.shell.tables import Row
+from kitter_console.shell.tables import ROWS, PagedTable, Row
 from kitter_console.shell.widgets import columns, heading, panel
 
 _TITLES = {"serial": "Serial", "product": "Product", "order": "Order", "started": "Started"}
@@ -61,7 +61,7 @@ class _UnitsPage:
         with columns("1fr 290px"):
             with panel():
                 self._counting = ui.label().classes("panel-title").props("role=status")
-                self._list = counted_table(
+                self._list = PagedTable(
                     _TITLES,
                     self._fetch,
                     numbers=["cycle", "waited"],
