@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import time
 from contextlib import contextmanager
 
 from playwright.async_api import expect
@@ -154,6 +155,7 @@ async def test_a_half_built_unit_meets_a_mistake_and_lost_connections(own_home):
         assert not (await runtime.client.state.GetProgress(GetProgressRequest())).progress.paused
 
         os.kill(find_running(runtime.home).pids["console"], signal.SIGKILL)
+        time.sleep(2)  # noqa: ASYNC251  Holds up the launcher, which can restart it before the notice is due.
         await expect(tab.locator("#lost")).to_be_visible()
         await press(tab, "More")
         await press(tab, "Scrap the unit")
